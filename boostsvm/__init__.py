@@ -1,0 +1,1 @@
+"""Bagged and boosted SVMs on LIBSVM."""

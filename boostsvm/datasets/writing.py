@@ -1,0 +1,37 @@
+"""Rows and labels in the forms that LIBSVM's tools read."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from boostsvm.arrays import Ints, Matrix, entries, spans
+from boostsvm.datasets.dataset import Label
+from boostsvm.datasets.tokens import number, number_text
+from boostsvm.errors import BoostSVMError
+
+_INT_MAX = 2**31 - 1
+_BLOCK_ROWS = 2000
+
+
+def libsvm_labels(classes: Sequence[Label]) -> tuple[list[str], bool]:
+    """Labels that LIBSVM can hold, and whether the classes had to be numbered from 1 for it."""
+    values = [number(str(label)) for label in classes]
+    if all(value is not None and value.is_integer() and abs(value) <= _INT_MAX for value in values):
+        return [str(int(value or 0)) for value in values], False
+    return [str(code + 1) for code in range(len(classes))], True
+
+
+def sparse_lines(heads: Sequence[str], values: Matrix, indices: Ints) -> Iterator[bytes]:
+    """Blocks of lines: each row's head, then its nonzero INDEX:VALUE pairs."""
+    if indices.max(initial=0) > _INT_MAX:
+        raise BoostSVMError(f"LIBSVM cannot hold the feature index {indices.max()}; renumber it")
+    prefixes = np.array([f" {index}:" for index in indices.tolist()], dtype=object)
+    for block in spans(len(heads), _BLOCK_ROWS):
+        rows, columns, numbers = entries(values[block])
+        # Real data repeats few values, so each is spelled once.
+        distinct, places = np.unique(numbers, return_inverse=True)
+        spelled = np.array(list(map(number_text, distinct.tolist())), dtype=object)
+        starts = np.searchsorted(rows, np.arange(block.stop - block.start))
+        openings = np.array(["\n" + head for head in heads[block]], dtype=object)
+        pieces = np.insert(prefixes[columns] + spelled[places], starts, openings)
+        yield ("".join(pieces.tolist())[1:] + "\n").encode()

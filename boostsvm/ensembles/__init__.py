@@ -1,0 +1,1 @@
+"""Ensembles of SVMs and their one vote."""

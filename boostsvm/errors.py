@@ -1,0 +1,45 @@
+"""The errors that users see."""
+
+from collections.abc import Iterable
+
+
+class BoostSVMError(ValueError):
+    """Bad input or settings. The message gives the cause and the remedy."""
+
+
+class DataError(BoostSVMError):
+    """A fault in a file, at a line if one is to blame."""
+
+    def __init__(self, source: str, cause: str, line: int | None = None) -> None:
+        super().__init__(source, cause, line)
+
+    def __str__(self) -> str:
+        source, cause, line = self.args
+        return f"{source}: {cause}" if line is None else f"{source}, line {line}: {cause}"
+
+
+def quoted(text: object) -> str:
+    """Users' text inside a message: short, and with control characters spelled out."""
+    text = str(text)
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def listed(items: Iterable[object], most: int = 8) -> str:
+    texts = [str(item) for item in items]
+    rest = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name."""
+    from difflib import get_close_matches
+
+    names = list(known)
+    close = get_close_matches(word, names, n=1)
+    return f"did you mean {quoted(close[0])}?" if close else f"choose from {listed(names, 40)}"
+
+
+def missing_extra(feature: str, extra: str) -> BoostSVMError:
+    return BoostSVMError(
+        f"{feature} needs the {extra} extra; in boostsvm's folder run: pip install '.[{extra}]'"
+    )

@@ -1,0 +1,1 @@
+"""Trained models: making, storing, inspecting and exporting them."""

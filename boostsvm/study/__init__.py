@@ -1,0 +1,1 @@
+"""Comparisons of methods over folds and data sets."""

@@ -1,0 +1,1 @@
+"""Single SVMs: kernels, the shared kernel table and the calls into LIBSVM."""

@@ -1,0 +1,75 @@
+"""Train SVMs on row indices, as svm-train would on those rows, one class pair at a time."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from boostsvm.arrays import Ints, group_rows
+from boostsvm.parallel import Workers, require_memory
+from boostsvm.svm.gram import Gram
+from boostsvm.svm.machines import Machines
+from boostsvm.svm.solver import solve
+
+
+def fit(gram: Gram, rows: Ints, costs: Sequence[float], workers: Workers) -> Machines:
+    """One SVM for each of the ascending `costs`. Copies of a row must be neighbours in `rows`."""
+    problem = gram.problem
+    classes, groups = problem.classes, problem.groups[rows]
+    order, bounds = group_rows(groups, max(1, classes))
+    grouped = rows[order]
+    shape = (max(1, classes - 1), len(costs), len(rows))
+    require_memory(8 * np.prod(shape), workers.memory, f"an SVM of {classes} classes")
+    coef = np.zeros(shape)
+    # A pair that lacks a class keeps the decision +1, for the class of lower rank.
+    rho = np.full((max(1, classes * (classes - 1) // 2), len(costs)), -1.0)
+    capped = np.zeros(len(costs), dtype=bool)
+    present = problem.class_order(groups) if classes else []
+    runs = [slice(*ends) for ends in zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True)]
+    pairs = list(combinations(present, 2))
+    # A lone solve on LIBSVM's own kernel can use every core, through OpenMP.
+    threads = workers.jobs if len(pairs) <= 1 else 1
+
+    def solve_regression(_: None) -> None:
+        with gram.solver_input(rows, len(costs), threads) as given:
+            coef[0], rho[0], capped[:] = solve(
+                given, problem.targets[rows], costs, problem.formulation
+            )
+
+    def solve_pair(pair: tuple[int, int]) -> None:
+        plus, minus = pair
+        both = np.concatenate((grouped[runs[plus]], grouped[runs[minus]]))
+        split = runs[plus].stop - runs[plus].start
+        signs = np.ones(len(both))
+        signs[split:] = -1.0
+        weights = (problem.class_weights[plus], problem.class_weights[minus])
+        low, high = sorted(pair)
+        with gram.solver_input(both, len(costs), threads) as given:
+            found, rho[low * (2 * classes - low - 3) // 2 + high - 1], gave_up = solve(
+                given, signs, costs, problem.formulation, weights
+            )
+        coef[minus - (minus > plus), :, runs[plus]] = found[:, :split]
+        coef[plus - (plus > minus), :, runs[minus]] = found[:, split:]
+        capped[gave_up] = True
+
+    if classes:
+        # The largest pairs go first, so that no core is left with one at the end.
+        sizes = np.diff(bounds).tolist()
+        workers.map(solve_pair, sorted(pairs, key=lambda pair: -sizes[pair[0]] - sizes[pair[1]]))
+    else:
+        workers.map(solve_regression, [None])
+
+    starts = np.flatnonzero(np.diff(grouped, prepend=-1))
+    if len(starts) < len(rows):
+        coef = np.add.reduceat(coef, starts, axis=2)
+    used = np.flatnonzero(coef.any(axis=(0, 1)))
+    rank = np.argsort(present + sorted(set(range(classes)) - set(present)))
+    return Machines(
+        gram.kernel,
+        grouped[starts[used]],
+        np.searchsorted(starts[used], bounds),
+        coef.take(used, axis=2),
+        rho,
+        np.repeat(rank[:, None], len(costs), axis=1),
+        capped,
+    )

@@ -1,0 +1,168 @@
+"""Fitted SVMs as arrays, and their predictions as matrix products."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from boostsvm.arrays import Flags, Floats, Ints, Targets, group_rows, spans
+from boostsvm.parallel import Workers
+from boostsvm.svm.kernels import Kernel
+
+_BLOCK_ENTRIES = 1 << 18
+_POOL_ENTRIES = 1 << 23
+
+
+class Outputs(NamedTuple):
+    """What several SVMs say of some rows. The last axis is the row, the one before it the SVM."""
+
+    predictions: Targets
+    # For each class: its pairwise wins, with ties broken by the decision values.
+    scores: Floats | None
+
+
+@dataclass(frozen=True)
+class Machines:
+    """One or more SVMs that share a kernel and a pool of support vectors.
+
+    With K classes, `support` lists training rows class by class, from `bounds[c]` on. Against
+    class d, a vector of class c has the coefficient `coef[d - (d > c), svm, vector]`. Pairs run
+    (0, 1), (0, 2), ..., and a positive decision is for the class of lower `rank`, LIBSVM's
+    order of classes. Classes that training lacked rank last and lose every pair. A regression
+    has one group of vectors, one pair and no ranks.
+    """
+
+    kernel: Kernel
+    support: Ints
+    bounds: Ints
+    coef: Floats
+    rho: Floats
+    rank: Ints
+    capped: Flags
+
+    def __len__(self) -> int:
+        return self.rho.shape[1]
+
+    @property
+    def classes(self) -> int:
+        return len(self.rank)
+
+    @property
+    def support_classes(self) -> Ints:
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
+    @cached_property
+    def pairs(self) -> tuple[Ints, Ints]:
+        first, second = np.triu_indices(self.classes, 1)
+        return first, second
+
+    @cached_property
+    def reversed_pairs(self) -> Flags:
+        """For each pair and SVM, whether a positive decision is for the pair's second class."""
+        return self.rank[self.pairs[0]] > self.rank[self.pairs[1]]
+
+    def decisions(self, kernel_values: Floats) -> Floats:
+        """Decision values by pair, SVM and row, from the kernel between support and rows."""
+        slots, count, _ = self.coef.shape
+        rows = kernel_values.shape[1]
+        flat = self.coef.reshape(slots * count, len(self.support))
+        # An infeasible ν leaves LIBSVM's coefficients infinite; its votes are kept as they are.
+        with np.errstate(invalid="ignore", over="ignore"):
+            if self.classes <= 2:
+                return (flat @ kernel_values)[None] - self.rho[..., None]
+            sums = np.empty((self.classes, slots, count, rows))
+            for group, out in enumerate(sums):
+                part = slice(self.bounds[group], self.bounds[group + 1])
+                np.matmul(flat[:, part], kernel_values[part], out=out.reshape(-1, rows))
+            first, second = self.pairs
+            decisions = sums[first, second - 1]
+            decisions += sums[second, first]
+            decisions -= self.rho[..., None]
+        return decisions
+
+    def outputs(self, kernel_values: Floats, scored: bool) -> Outputs:
+        decisions = self.decisions(kernel_values)
+        if not self.classes:
+            return Outputs(decisions[0], None)
+        first_wins = (decisions > 0) ^ self.reversed_pairs[..., None]
+        if self.classes == 2 and not scored:
+            return Outputs((~first_wins[0]).astype(np.int16), None)
+        # Counting a loss as -1 shifts each class's total by the pairs in which it comes second.
+        wins = self._net_by_class(first_wins.astype(np.int16))
+        wins += np.arange(self.classes, dtype=np.int16)[:, None, None]
+        # As in LIBSVM, tied votes go to the class of lowest rank.
+        keys = wins * np.int32(self.classes) - self.rank.astype(np.int32)[..., None]
+        winners = keys.argmax(axis=0).astype(np.int16)
+        if not scored:
+            return Outputs(winners, None)
+        signs = np.where(self.reversed_pairs, -1.0, 1.0)[..., None]
+        strength = self._net_by_class(np.nan_to_num(decisions, posinf=0, neginf=0) * signs)
+        return Outputs(winners, wins + strength / (2 * (1 + abs(strength))))
+
+    def _net_by_class(self, by_pair: Targets) -> Targets:
+        """Each pair's value added to its first class and taken from its second."""
+        totals = np.zeros((self.classes, *by_pair.shape[1:]), dtype=by_pair.dtype)
+        start = 0
+        for first in range(self.classes - 1):
+            run = by_pair[start : start + self.classes - 1 - first]
+            totals[first] += run.sum(axis=0, dtype=run.dtype)
+            totals[first + 1 :] -= run
+            start += len(run)
+        return totals
+
+    def row_blocks(self, rows: int) -> list[slice]:
+        """Blocks of rows whose kernel values and decisions take little memory."""
+        for_decisions = 8 * _BLOCK_ENTRIES // (len(self) * max(1, self.classes) ** 2)
+        for_kernel = max(96, _BLOCK_ENTRIES // (len(self.support) + 1))
+        return list(spans(rows, min(for_decisions, for_kernel)))
+
+    def evaluate(
+        self, kernel_to: Callable[[slice], Floats], rows: int, scored: bool, workers: Workers
+    ) -> Outputs:
+        """Outputs for `rows` rows, given the kernel between the support and any block of them."""
+        parts = workers.map(
+            lambda block: self.outputs(kernel_to(block), scored), self.row_blocks(rows)
+        )
+        return join(parts, axis=-1)
+
+
+def join(parts: Sequence[Outputs], axis: int) -> Outputs:
+    if len(parts) == 1:
+        return parts[0]
+    scores = [part.scores for part in parts if part.scores is not None]
+    return Outputs(
+        np.concatenate([part.predictions for part in parts], axis=axis),
+        np.concatenate(scores, axis=axis) if scores else None,
+    )
+
+
+def pool_size(machines: Machines, vectors: int) -> int:
+    """How many such SVMs to pool over `vectors` support vectors, within a bounded array."""
+    return max(1, _POOL_ENTRIES // (len(machines.coef) * (vectors + 1)))
+
+
+def pool(singles: Sequence[Machines]) -> Machines:
+    """Single SVMs with one kernel as one stack, so that each shared vector is evaluated once."""
+    if len(singles) == 1:
+        return singles[0]
+    support, first, places = np.unique(
+        np.concatenate([single.support for single in singles]),
+        return_index=True,
+        return_inverse=True,
+    )
+    classes = np.concatenate([single.support_classes for single in singles])[first]
+    order, bounds = group_rows(classes, len(singles[0].bounds) - 1)
+    owners = np.repeat(np.arange(len(singles)), [len(single.support) for single in singles])
+    coef = np.zeros((len(singles[0].coef), len(singles), len(support)))
+    coef[:, owners, np.argsort(order)[places]] = np.hstack([one.coef[:, 0] for one in singles])
+    return Machines(
+        singles[0].kernel,
+        support[order],
+        bounds,
+        coef,
+        np.hstack([single.rho for single in singles]),
+        np.hstack([single.rank for single in singles]),
+        np.concatenate([single.capped for single in singles]),
+    )

@@ -1,0 +1,38 @@
+"""The rows that SVMs learn from, and LIBSVM's rules about their classes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from boostsvm.arrays import Floats, Ints, Targets
+from boostsvm.svm.kernels import Points
+from boostsvm.svm.solver import Formulation
+
+
+@dataclass(frozen=True)
+class Problem:
+    points: Points
+    targets: Targets
+    # 0 for a regression.
+    classes: int
+    formulation: Formulation
+    class_weights: Floats
+    # The codes of the labels -1 and +1, if the data has both.
+    minus_plus: tuple[int, int] | None = None
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def __getitem__(self, rows: Ints) -> "Problem":
+        return replace(self, points=self.points[rows], targets=self.targets[rows])
+
+    @property
+    def groups(self) -> Ints:
+        """Each row's class; a regression is one group."""
+        return self.targets if self.classes else np.zeros(len(self), dtype=np.int64)
+
+    def class_order(self, codes: Ints) -> list[int]:
+        """The classes in `codes` as LIBSVM orders them: by first appearance, but +1 before -1."""
+        present, first = np.unique(codes, return_index=True)
+        order: list[int] = present[np.argsort(first)].tolist()
+        return order[::-1] if tuple(order) == self.minus_plus else order

@@ -1,0 +1,232 @@
+"""The only file that touches LIBSVM or ctypes. Every SVM is solved by its `svm_train`."""
+
+import ctypes
+import os
+import platform
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack
+from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_void_p
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boostsvm.arrays import Flags, Floats, Matrix, entries
+from boostsvm.errors import BoostSVMError
+from boostsvm.parallel import SharedSetting
+from boostsvm.settings import C_SVC, EPSILON_SVR, KERNELS, NU_SVC
+from boostsvm.svm.kernels import Kernel
+
+Addresses = NDArray[np.uintp]
+
+NODE = np.dtype([("index", np.int32), ("value", np.float64)], align=True)
+_PRECOMPUTED = 4
+# SMO can overshoot on its way, so a solution counts as free of C only well below the bound.
+_FREE_OF_BOUND = 0.5
+
+
+class _Problem(ctypes.Structure):
+    _fields_ = (("l", c_int), ("y", c_void_p), ("x", c_void_p))
+
+
+class _Parameter(ctypes.Structure):
+    _fields_ = (
+        ("svm_type", c_int),
+        ("kernel_type", c_int),
+        ("degree", c_int),
+        ("gamma", c_double),
+        ("coef0", c_double),
+        ("cache_size", c_double),
+        ("eps", c_double),
+        ("C", c_double),
+        ("nr_weight", c_int),
+        ("weight_label", POINTER(c_int)),
+        ("weight", POINTER(c_double)),
+        ("nu", c_double),
+        ("p", c_double),
+        ("shrinking", c_int),
+        ("probability", c_int),
+    )
+
+
+class _Model(ctypes.Structure):
+    """The leading fields of svm_model, up to the last one that is read here."""
+
+    _fields_ = (
+        ("param", _Parameter),
+        ("nr_class", c_int),
+        ("l", c_int),
+        ("SV", c_void_p),
+        ("sv_coef", POINTER(c_void_p)),
+        ("rho", POINTER(c_double)),
+        ("probA", c_void_p),
+        ("probB", c_void_p),
+        ("prob_density_marks", c_void_p),
+        ("sv_indices", c_void_p),
+    )
+
+
+class _Library:
+    """LIBSVM's binary, loaded directly: its Python module would import SciPy, at 0.2 s."""
+
+    def __init__(self) -> None:
+        package = find_spec("libsvm")
+        folders = (package and package.submodule_search_locations) or []
+        paths = [str(path) for folder in folders for path in Path(folder).glob("clib.*")]
+        if not paths:
+            raise BoostSVMError("LIBSVM is missing; run: pip install libsvm-official==3.37.0")
+        self.train = ctypes.CDLL(paths[0]).svm_train
+        self.train.restype = POINTER(_Model)
+        # Short calls keep the GIL: handing it over would cost more than they do.
+        self.quick = ctypes.PyDLL(paths[0])
+        openmp = ctypes.PyDLL("vcomp140") if sys.platform == "win32" else self.quick
+        self.set_threads = getattr(openmp, "omp_set_num_threads", lambda threads: None)
+
+
+_library = cache(_Library)
+_this_thread = threading.local()
+
+
+@ctypes.CFUNCTYPE(c_ssize_t, c_void_p, c_void_p, c_size_t)
+def _on_c_stderr(cookie: int, start: int, size: int) -> int:
+    text = ctypes.string_at(start, size)
+    if b"max number of iterations" in text:
+        _this_thread.capped = True
+    else:
+        os.write(2, text)
+    return size
+
+
+class _StreamFunctions(ctypes.Structure):
+    _fields_ = (("read", c_void_p), ("write", c_void_p), ("seek", c_void_p), ("close", c_void_p))
+
+
+@cache
+def _stderr_filter() -> tuple[c_void_p, int] | None:
+    """C's `stderr` variable, and a stream to put in it that notices LIBSVM's iteration cap.
+
+    No model field records the cap; only a line on stderr does. A glibc custom stream gets that
+    line in the thread that wrote it. On other systems the line reaches the user as it is.
+    """
+    if platform.libc_ver()[0] != "glibc":
+        return None
+    libc = ctypes.CDLL(None)
+    libc.fopencookie.restype = c_void_p
+    functions = _StreamFunctions(write=ctypes.cast(_on_c_stderr, c_void_p))
+    stream = libc.fopencookie(None, c_char_p(b"w"), functions)
+    libc.setbuf(c_void_p(stream), None)
+    return c_void_p.in_dll(libc, "stderr"), stream
+
+
+def _silence(undo: ExitStack) -> None:
+    quick = _library().quick
+    # A Python hook would take the GIL in mid-solve. This C function reads four bytes and returns.
+    quick.svm_set_print_string_function(quick.svm_get_svm_type)
+    undo.callback(quick.svm_set_print_string_function, None)
+    if (found := _stderr_filter()) is not None:
+        variable, stream = found
+        undo.callback(setattr, variable, "value", variable.value)
+        variable.value = stream
+
+
+_silenced = SharedSetting(_silence)
+
+
+def feature_nodes(values: Matrix) -> tuple[NDArray[Any], Addresses]:
+    """Rows as LIBSVM's sparse nodes, and the address of each row. Keep the nodes alive."""
+    rows, columns, numbers = entries(values)
+    count = values.shape[0]
+    nodes = np.zeros(len(rows) + count, dtype=NODE)
+    nodes["index"] = -1
+    places = np.arange(len(rows)) + rows
+    nodes["index"][places] = columns + 1
+    nodes["value"][places] = numbers
+    starts = np.searchsorted(rows, np.arange(count)) + np.arange(count)
+    return nodes, (nodes.ctypes.data + starts * NODE.itemsize).astype(np.uintp)
+
+
+@dataclass(frozen=True)
+class Formulation:
+    """svm-train's -s, -e, -n, -p and -h."""
+
+    svm_type: int = C_SVC
+    tolerance: float = 0.001
+    nu: float = 0.5
+    epsilon: float = 0.1
+    shrinking: bool = True
+
+
+@dataclass(frozen=True)
+class SolverInput:
+    """Rows for LIBSVM: addresses into a kernel table or, if not `tabled`, into feature nodes."""
+
+    addresses: Addresses
+    kernel: Kernel
+    tabled: bool
+    cache_megabytes: float
+    threads: int = 1
+
+
+def solve(
+    rows: SolverInput,
+    targets: Floats,
+    costs: Sequence[float],
+    formulation: Formulation,
+    weights: tuple[float, float] = (1.0, 1.0),
+) -> tuple[Floats, Floats, Flags]:
+    """Solve one two-class or regression problem at each of the ascending `costs`.
+
+    Class targets are +1 and -1, and `weights` multiply C for each. Returns, a row for each cost,
+    every row's coefficient, ρ, and whether LIBSVM gave up at its iteration cap.
+    """
+    library, kernel = _library(), rows.kernel
+    problem = ctypes.byref(_Problem(len(targets), targets.ctypes.data, rows.addresses.ctypes.data))
+    parameter = _Parameter(
+        svm_type=formulation.svm_type,
+        kernel_type=_PRECOMPUTED if rows.tabled else KERNELS.index(kernel.name),
+        degree=kernel.degree,
+        gamma=kernel.gamma,
+        coef0=kernel.coef0,
+        cache_size=rows.cache_megabytes,
+        eps=formulation.tolerance,
+        nu=formulation.nu,
+        p=formulation.epsilon,
+        shrinking=formulation.shrinking,
+    )
+    bounds: Floats | float = 1.0
+    if weights != (1.0, 1.0):
+        parameter.nr_weight = 2
+        parameter.weight_label = (c_int * 2)(1, -1)
+        parameter.weight = (c_double * 2)(*weights)
+        bounds = np.where(targets > 0, *weights)
+    can_settle = formulation.svm_type in (C_SVC, EPSILON_SVR) and kernel.is_convex
+    # LIBSVM numbers rows from 1, so column 0 is spare.
+    coefficients = np.zeros((len(costs), len(targets) + 1))
+    rho = np.empty(len(costs))
+    capped = np.zeros(len(costs), dtype=bool)
+    library.set_threads(rows.threads)
+    with _silenced:
+        for step, cost in enumerate(costs):
+            parameter.C = cost
+            _this_thread.capped = False
+            address = library.train(problem, ctypes.byref(parameter))
+            model, found = address.contents, coefficients[step]
+            support = np.frombuffer(ctypes.string_at(model.sv_indices, 4 * model.l), np.int32)
+            found.put(support, np.frombuffer(ctypes.string_at(model.sv_coef[0], 8 * model.l)))
+            rho[step] = model.rho[0]
+            capped[step] = _this_thread.capped
+            library.quick.svm_free_and_destroy_model(ctypes.byref(address))
+            if step + 1 < len(costs) and (
+                formulation.svm_type == NU_SVC
+                or (can_settle and (abs(found[1:]) / bounds).max() < cost * _FREE_OF_BOUND)
+            ):
+                # C played no part in this solution, so every larger C has the same one.
+                coefficients[step:], rho[step:], capped[step:] = found, rho[step], capped[step]
+                break
+    return coefficients[:, 1:], rho, capped

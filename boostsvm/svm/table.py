@@ -1,0 +1,93 @@
+"""A table of kernel values that LIBSVM reads in place, as a precomputed kernel."""
+
+import threading
+
+import numpy as np
+
+from boostsvm.arrays import Floats, Ints, is_dense, spans
+from boostsvm.svm.kernels import Kernel, Points
+from boostsvm.svm.solver import NODE, Addresses
+
+_BLOCK_ENTRIES = 1 << 17
+
+
+def table_bytes(rows: int) -> int:
+    return 8 * (rows + 1) ** 2
+
+
+class BaseTable:
+    """Distances or dot products in the table's layout, kept so that each γ only transforms them."""
+
+    def __init__(self) -> None:
+        self.blocks: dict[int, Floats] = {}
+
+
+class KernelTable:
+    """The kernel between all pairs of some points.
+
+    LIBSVM wants 16-byte nodes but reads only their values, so two rows share a run of nodes,
+    one of them in the index fields: entry (r, s) is cells[r // 2, s + 1, r % 2], and
+    cells[r // 2, 0, r % 2] is row r's serial number, r + 1.
+    """
+
+    def __init__(
+        self,
+        points: Points,
+        kernel: Kernel,
+        base: BaseTable | None = None,
+        reuse: "KernelTable | None" = None,
+    ) -> None:
+        self._points, self._kernel, self._base = points, kernel, base
+        count = len(points)
+        shape = ((count + 1) // 2, count + 1, 2)
+        # Fresh memory costs a page fault for every 512 entries.
+        self._cells: Floats = np.empty(shape) if reuse is None else reuse._cells
+        rows = np.arange(count)
+        self._starts = rows // 2 * 2 * (count + 1) + rows % 2
+        first_node = self._cells.ctypes.data - (NODE.itemsize - 8)
+        self.addresses: Addresses = (first_node + 8 * self._starts).astype(np.uintp)
+        # Each product packs or transposes all the points, so it must be worth that.
+        least = 16 if is_dense(points.values) else 64
+        self.blocks = list(spans(shape[0], max(least, _BLOCK_ENTRIES // (2 * count))))
+        self._unclaimed = iter(self.blocks)
+        self._unfinished = len(self.blocks)
+        self._changed = threading.Condition()
+
+    def fill(self) -> None:
+        """Return once the table is full. Threads that arrive meanwhile share the work."""
+        for block in self._unclaimed:
+            try:
+                self._fill_block(block)
+            finally:
+                with self._changed:
+                    self._unfinished -= 1
+                    self._changed.notify_all()
+        with self._changed:
+            self._changed.wait_for(lambda: not self._unfinished)
+
+    def _fill_block(self, block: slice) -> None:
+        cells = self._cells[block]
+        if self._base is None:
+            base = self._base_block(block, cells)
+        elif block.start in self._base.blocks:
+            base = self._base.blocks[block.start]
+        else:
+            base = self._base.blocks[block.start] = self._base_block(block, np.empty_like(cells))
+        self._kernel.from_base(base, out=cells)
+        cells[:, 0] = np.arange(2 * block.start + 1, 2 * block.stop + 1).reshape(-1, 2)
+
+    def _base_block(self, block: slice, out: Floats) -> Floats:
+        # An odd number of rows leaves a last half row, which repeats its neighbour.
+        rows = np.minimum(np.arange(2 * block.start, 2 * block.stop), len(self._points) - 1)
+        points = self._points[rows]
+        base = self._kernel.base(points, self._points)
+        base[np.arange(len(rows)), rows] = self._kernel.base_diagonal(points)
+        out[:, 0] = 0.0
+        out[:, 1:, 0], out[:, 1:, 1] = base[0::2], base[1::2]
+        return out
+
+    def between(self, rows: Ints, columns: Ints) -> Floats:
+        first = int(columns[0])
+        if np.array_equal(columns, np.arange(first, first + len(columns))):
+            return self._cells[rows // 2, first + 1 : first + 1 + len(columns), rows % 2]
+        return self._cells.take(self._starts[rows, None] + 2 * (columns + 1))

@@ -1,0 +1,1 @@
+"""The choice of C and γ by cross-validation."""

@@ -1,0 +1,66 @@
+"""Splits of rows: LIBSVM's own folds for tuning, and stratified ones for everything else."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from boostsvm.arrays import Ints
+from boostsvm.svm.problem import Problem
+
+_MODULUS = 2**31 - 1
+
+
+def glibc_rand(seed: int) -> Iterator[int]:
+    """What rand() returns on Linux after srand(seed), for seeds from 1 to 2³¹ - 2."""
+    state = [seed]
+    for _ in range(30):
+        state.append(state[-1] * 16807 % _MODULUS)
+    # An additive generator with lags 31 and 3, over a ring, with 310 values thrown away.
+    front, skipped = 3, 0
+    while True:
+        state[front] = (state[front] + state[front - 3]) & 0xFFFFFFFF
+        if skipped == 310:
+            yield state[front] >> 1
+        else:
+            skipped += 1
+        front = (front + 1) % 31
+
+
+def libsvm_folds(problem: Problem, folds: int, seed: int) -> list[Ints]:
+    """The rows of each fold of `svm-train -v`, in its order. Seed 0 gives its very folds."""
+    rand = glibc_rand(seed % (_MODULUS - 1) + 1)
+    folds = min(folds, len(problem))
+    groups = [list(range(len(problem)))]
+    if problem.classes and folds < len(problem):
+        order = problem.class_order(problem.targets)
+        groups = [np.flatnonzero(problem.targets == code).tolist() for code in order]
+    parts: list[list[int]] = [[] for _ in range(folds)]
+    for group in groups:
+        count = len(group)
+        # Each swap depends on the ones before it, so this loop cannot be vectorised.
+        for here, drawn in zip(range(count), rand, strict=False):
+            there = here + drawn % (count - here)
+            group[here], group[there] = group[there], group[here]
+        for fold, part in enumerate(parts):
+            part += group[fold * count // folds : (fold + 1) * count // folds]
+    return [np.array(part, dtype=np.int64) for part in parts if part]
+
+
+def _shuffled_by_group(groups: Ints, rng: np.random.Generator) -> Ints:
+    shuffled = rng.permutation(len(groups))
+    return shuffled[np.argsort(groups[shuffled], kind="stable")]
+
+
+def stratified_folds(groups: Ints, folds: int, rng: np.random.Generator) -> Ints:
+    """Each row's fold. Rows are dealt in turn, so a class with few rows leaves no fold empty."""
+    assigned = np.empty(len(groups), dtype=np.int64)
+    assigned[_shuffled_by_group(groups, rng)] = np.arange(len(groups)) % folds
+    return assigned
+
+
+def stratified_sample(groups: Ints, size: int, rng: np.random.Generator) -> Ints:
+    """`size` rows in file order with each class in proportion, plus one of any class left out."""
+    order = _shuffled_by_group(groups, rng)
+    chosen = order[np.arange(size) * len(groups) // size]
+    present, first = np.unique(groups[order], return_index=True)
+    return np.union1d(chosen, order[first[~np.isin(present, groups[chosen])]])

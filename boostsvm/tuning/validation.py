@@ -1,0 +1,118 @@
+"""Cross-validation of grid cells, in jobs of one γ on one fold."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boostsvm.arrays import Flags, Ints, spans
+from boostsvm.parallel import Workers
+from boostsvm.svm.fit import fit
+from boostsvm.svm.gram import GramCache, Workload
+from boostsvm.svm.kernels import Kernel
+from boostsvm.svm.machines import Outputs, join
+from boostsvm.svm.problem import Problem
+from boostsvm.tuning.cells import Cell, Grid
+from boostsvm.tuning.metrics import measure
+
+_COSTS_IN_A_JOB = 32
+_creating_cache = threading.Lock()
+
+
+class Walk(NamedTuple):
+    """A job: one γ and ascending Cs, trained without one fold and tested on it."""
+
+    kernel: Kernel
+    costs: tuple[float, ...]
+    fold: int
+
+
+class FoldedProblem:
+    """What all the jobs of a search share. Its kernel tables never leave the process."""
+
+    def __init__(
+        self, problem: Problem, folds: list[Ints], scored: bool, solves: int, kernels: int, keep: int
+    ) -> None:
+        self.problem, self.folds, self.scored = problem, folds, scored
+        self._solves, self._kernels, self._keep = solves, kernels, keep
+        self._grams: GramCache | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_grams": None}
+
+    def grams(self, workers: Workers) -> GramCache:
+        with _creating_cache:
+            if self._grams is None:
+                rows = np.concatenate(self.folds)
+                layout = rows[np.argsort(self.problem.groups[rows], kind="stable")]
+                workload = Workload(self._solves, len(rows) - len(self.folds[0]))
+                self._grams = GramCache(
+                    self.problem, workload, workers, layout, self._kernels, self._keep
+                )
+            return self._grams
+
+
+def run_walk(shared: FoldedProblem, walk: Walk, workers: Workers) -> tuple[Outputs, Flags]:
+    # LIBSVM trains on the other folds joined in order, and the order of rows affects SMO's path.
+    training = np.concatenate(shared.folds[: walk.fold] + shared.folds[walk.fold + 1 :])
+    with shared.grams(workers).open(walk.kernel, workers) as gram:
+        machines = fit(gram, training, walk.costs, workers)
+        outputs = gram.evaluate(machines, shared.folds[walk.fold], workers, shared.scored)
+    return outputs, machines.capped
+
+
+class Validation:
+    """The held-out predictions gathered so far, by cell and fold."""
+
+    def __init__(
+        self, shared: FoldedProblem, grid: Grid, kernel: Kernel, metric: str, workers: Workers
+    ) -> None:
+        self.shared, self.grid, self.metric = shared, grid, metric
+        self.folds = range(len(shared.folds))
+        self.capped: set[Cell] = set()
+        self.on_solved: Callable[[float], None] = lambda count: None
+        self._kernel, self._workers = kernel, workers
+        self._outputs: dict[Cell, dict[int, Outputs]] = defaultdict(dict)
+        # Made here, the tables get all of this machine's share rather than one job's.
+        shared.grams(workers)
+
+    def run(self, wanted: Iterable[tuple[Cell, int]]) -> Iterator[list[Cell]]:
+        """Test cells on folds. After each job, yield the cells that it has made complete."""
+        by_gamma: dict[float | None, dict[int, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+        for cell, fold in wanted:
+            if fold not in self._outputs[cell]:
+                by_gamma[cell.log2g][fold].append(cell)
+        walks: dict[Walk, list[Cell]] = {}
+        for log2g, by_fold in by_gamma.items():
+            kernel = replace(self._kernel, gamma=self.grid.gamma(log2g))
+            for fold, cells in by_fold.items():
+                cells.sort(key=lambda cell: cell.log2c or 0)
+                for part in spans(len(cells), _COSTS_IN_A_JOB):
+                    costs = tuple(self.grid.cost(cell.log2c) for cell in cells[part])
+                    walks[Walk(kernel, costs, fold)] = cells[part]
+        for walk, (outputs, capped) in self._workers.run(run_walk, self.shared, list(walks)):
+            for index, cell in enumerate(walks[walk]):
+                scores = None if outputs.scores is None else outputs.scores[:, index]
+                self._outputs[cell][walk.fold] = Outputs(outputs.predictions[index], scores)
+                if capped[index]:
+                    self.capped.add(cell)
+            self.on_solved(len(walk.costs))
+            yield [cell for cell in walks[walk] if len(self._outputs[cell]) == len(self.folds)]
+
+    def pooled(self, cell: Cell, folds: range) -> tuple[Ints, Outputs]:
+        """The true targets of those folds, and the cell's outputs for them."""
+        rows = np.concatenate([self.shared.folds[fold] for fold in folds])
+        outputs = join([self._outputs[cell][fold] for fold in folds], axis=-1)
+        return self.shared.problem.targets[rows], outputs
+
+    def rate(self, cell: Cell, folds: range) -> float | None:
+        """The metric over the folds' rows together, to the six digits that svm-train prints."""
+        truth, outputs = self.pooled(cell, folds)
+        value = measure(self.metric, truth, *outputs)
+        return None if value is None else float(f"{value:g}")
+
+    def forget(self, cell: Cell) -> None:
+        del self._outputs[cell]
