@@ -71,6 +71,10 @@ class Settings:
         check_names(changes, SETTING_NAMES, "setting")
         return Settings(**{**vars(self), **changes})
 
+    def for_plain_svm(self) -> "Settings":
+        """Without the settings that cannot change a plain SVM or a search."""
+        return self.updated({name: getattr(Settings, name) for name in _ENSEMBLE_SETTINGS})
+
     @property
     def implied_task(self) -> str:
         if self.svm_type is None:
@@ -79,8 +83,7 @@ class Settings:
 
 
 SETTING_NAMES = tuple(field.name for field in fields(Settings))
-# The settings that cannot change the plain SVM or the search.
-ENSEMBLE_SETTINGS = ("rounds", "sample_size", "target_error", "balance")
+_ENSEMBLE_SETTINGS = ("rounds", "sample_size", "target_error", "balance")
 
 
 def check_names(given: Iterable[str], known: Iterable[str], kind: str) -> None:

@@ -35,3 +35,8 @@ def sparse_lines(heads: Sequence[str], values: Matrix, indices: Ints) -> Iterato
         openings = np.array(["\n" + head for head in heads[block]], dtype=object)
         pieces = np.insert(prefixes[columns] + spelled[places], starts, openings)
         yield ("".join(pieces.tolist())[1:] + "\n").encode()
+
+
+def label_map(classes: Sequence[Label]) -> str:
+    """A line for each renumbered class: its number, a tab and its label."""
+    return "".join(f"{code}\t{label}\n" for code, label in enumerate(classes, 1))

@@ -43,7 +43,9 @@ def libsvm_folds(problem: Problem, folds: int, seed: int) -> list[Ints]:
             group[here], group[there] = group[there], group[here]
         for fold, part in enumerate(parts):
             part += group[fold * count // folds : (fold + 1) * count // folds]
-    return [np.array(part, dtype=np.int64) for part in parts if part]
+    filled = [np.array(part, dtype=np.int64) for part in parts if part]
+    # Classes of one row all land in the last fold, which could leave nothing to train on.
+    return filled if len(filled) > 1 else list(filled[0][:, None])
 
 
 def _shuffled_by_group(groups: Ints, rng: np.random.Generator) -> Ints:

@@ -1,0 +1,29 @@
+"""How many rows a member draws, and the C that suits that many."""
+
+import numpy as np
+
+from boostsvm.arrays import Ints
+from boostsvm.errors import BoostSVMError
+from boostsvm.settings import Settings
+
+_MOST_DRAWS_PER_ROW = 100
+
+
+def draw_size(method: str, settings: Settings, groups: Ints) -> int:
+    """m: the given count or fraction, or else the method's own default."""
+    rows, given = len(groups), settings.sample_size
+    if method == "svm" or given is None:
+        return rows
+    if isinstance(given, float):
+        return max(2, round(given * rows))
+    if given > _MOST_DRAWS_PER_ROW * rows:
+        raise BoostSVMError(
+            f"--sample-size {given} is over {_MOST_DRAWS_PER_ROW} times the {rows} "
+            "training rows; give a smaller count, or a fraction"
+        )
+    return given
+
+
+def member_cost(tuned_cost: float, tuned_rows: int, size: int) -> float:
+    """C weighs a sum over rows, so on fewer rows it must grow to regularise as it was tuned to."""
+    return tuned_cost if size >= tuned_rows else float(f"{tuned_cost * tuned_rows / size:.6g}")

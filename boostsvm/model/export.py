@@ -1,0 +1,85 @@
+"""A model as the files that svm-scale and svm-predict read."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from boostsvm.arrays import Ints
+from boostsvm.datasets.tokens import number_text
+from boostsvm.datasets.writing import label_map, libsvm_labels, sparse_lines
+from boostsvm.ensembles.ensemble import Member
+from boostsvm.errors import BoostSVMError, listed
+from boostsvm.model.trained import TrainedModel
+
+_KERNEL_FIELDS = {
+    "linear": (),
+    "polynomial": ("degree", "gamma", "coef0"),
+    "rbf": ("gamma",),
+    "sigmoid": ("gamma", "coef0"),
+}
+
+
+def _refuse_inexpressible(model: TrainedModel) -> None:
+    categorical = [c.title for c in model.schema.columns if c.categories is not None]
+    if categorical:
+        raise BoostSVMError(
+            f"LIBSVM's files cannot express the one-hot coding of {listed(categorical, 3)}; "
+            "run boostsvm convert on the data, and train on its output"
+        )
+    if any(member.stretch is not None for member in model.ensemble.members):
+        raise BoostSVMError(
+            f"LIBSVM's files cannot express {model.method}'s feature weights; use another method"
+        )
+
+
+def _member_file(model: TrainedModel, member: Member, labels: list[str], indices: Ints) -> bytes:
+    svm, kernel = member.svm, member.svm.kernel
+    svm_type = model.settings.svm_type or ("c-svc" if svm.classes else "epsilon-svr")
+    lines = [f"svm_type {svm_type.replace('-', '_')}", f"kernel_type {kernel.name}"]
+    lines += [f"{name} {number_text(getattr(kernel, name))}" for name in _KERNEL_FIELDS[kernel.name]]
+    vectors, coef, rho = svm.support, svm.coef[:, 0].T, svm.rho[:, 0]
+    by_class = []
+    if svm.classes:
+        counts = np.diff(svm.bounds)
+        # Classes that the member's draw lacked have no vectors, and rank last.
+        order = np.argsort(svm.rank[:, 0])[: max(1, np.count_nonzero(counts))].tolist()
+        runs = [np.arange(svm.bounds[own], svm.bounds[own + 1]) for own in order]
+        slots = [[other - (other > own) for other in order if other != own] for own in order]
+        vectors = vectors[np.concatenate(runs)]
+        coef = np.vstack([coef[run][:, slot] for run, slot in zip(runs, slots, strict=True)])
+        places = {pair: place for place, pair in enumerate(zip(*svm.pairs, strict=True))}
+        rho = rho[[places[min(pair), max(pair)] for pair in combinations(order, 2)]]
+        by_class = [
+            f"label {' '.join(labels[own] for own in order)}",
+            f"nr_sv {' '.join(str(counts[own]) for own in order)}",
+        ]
+    lines += [f"nr_class {len(order) if svm.classes else 2}", f"total_sv {len(vectors)}"]
+    lines += [" ".join(["rho", *map(number_text, rho)]), *by_class, "SV", ""]
+    heads = [" ".join(map(number_text, row)) for row in coef.tolist()]
+    body = sparse_lines(heads, model.ensemble.vectors.values[vectors], indices)
+    return "\n".join(lines).encode() + b"".join(body)
+
+
+def exported_files(model: TrainedModel) -> Iterator[tuple[str, bytes]]:
+    """The name and content of each file."""
+    _refuse_inexpressible(model)
+    indices, scaling = model.preprocessor.indices(model.schema.indices), model.preprocessor.scaling
+    if scaling is not None and 0 in indices:
+        raise BoostSVMError(
+            "svm-scale's range file cannot express feature index 0; "
+            "number the features from 1, or train with --scale none"
+        )
+    labels, renumbered = libsvm_labels(model.schema.classes or ())
+    weights = []
+    for number, member in enumerate(model.ensemble.members, 1):
+        name = f"member-{number:03}.model"
+        weights.append(f"{name} {number_text(member.weight)}\n")
+        yield name, _member_file(model, member, labels, indices)
+    yield "weights", "".join(weights).encode()
+    if renumbered:
+        yield "labels", label_map(model.schema.classes or ()).encode()
+    if scaling is not None:
+        rows = zip(indices.tolist(), scaling.low.tolist(), scaling.high.tolist(), strict=True)
+        ranges = (f"{index} {low:.17g} {high:.17g}\n" for index, low, high in rows)
+        yield "range", ("x\n-1 1\n" + "".join(ranges)).encode()

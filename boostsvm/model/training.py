@@ -1,0 +1,233 @@
+"""train(): preprocess, tune, fit. Commands, the library and every fold go through here."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from boostsvm.arrays import Floats
+from boostsvm.datasets.dataset import Dataset
+from boostsvm.datasets.preprocess import Preprocessor, needs_scaling
+from boostsvm.datasets.tokens import Tokens, match, number
+from boostsvm.ensembles.adaboost_svm import adaboost_svm
+from boostsvm.ensembles.bagging import bagging
+from boostsvm.ensembles.boost_plus import boost_plus
+from boostsvm.ensembles.boosting import boost
+from boostsvm.ensembles.ensemble import Ensemble
+from boostsvm.ensembles.task import Grown, Task, plain_svm
+from boostsvm.ensembles.sizes import draw_size, member_cost
+from boostsvm.errors import BoostSVMError, DataError, listed, quoted
+from boostsvm.model.trained import Choice, HardRow, Origin, TrainedModel
+from boostsvm.parallel import Workers
+from boostsvm.settings import (
+    C_SVC,
+    EPSILON_SVR,
+    NU_SVC,
+    REGRESSION_METHODS,
+    SVM_TYPES,
+    Settings,
+)
+from boostsvm.svm.kernels import Kernel, Points
+from boostsvm.svm.problem import Problem
+from boostsvm.svm.solver import Formulation
+from boostsvm.tuning.cells import Grid, Rates
+from boostsvm.tuning.metrics import chosen_metric
+from boostsvm.tuning.search import Tuning, search
+
+_GROWERS: dict[str, Callable[[Task], Grown]] = {
+    "svm": plain_svm,
+    "bagging": bagging,
+    "boost": boost,
+    "adaboost-svm": adaboost_svm,
+    "boost-plus": boost_plus,
+}
+_HARDEST_ROWS = 20
+
+
+def check_data(data: Dataset, settings: Settings) -> None:
+    """Refuse data and settings that no SVM can be trained on."""
+    source, classes = data.source, data.schema.classes
+    if classes is not None and len(np.unique(data.targets)) < 2:
+        only = quoted(classes[data.targets[0]])
+        raise DataError(source, f"it has only one class, {only}; training needs two or more")
+    if len(data) < 2:
+        raise DataError(source, "it has only one row; training needs more")
+    task = "regression" if classes is None else "classification"
+    if settings.implied_task not in ("auto", task):
+        raise BoostSVMError(f"-s {settings.svm_type} cannot do {task}; change -s or --task")
+    if classes is None and (settings.class_weight or settings.balance):
+        raise BoostSVMError("a regression has no classes; leave out --class-weight and --balance")
+    chosen_metric(settings.metric, classes is None)
+    _class_weights(data, settings)
+    if SVM_TYPES.get(settings.svm_type or "") == NU_SVC:
+        counts = np.bincount(data.targets)
+        most = 2 * counts[counts > 0].min() / (counts[counts > 0].min() + counts.max())
+        if settings.nu > most:
+            cause = f"ν = {settings.nu:g} is infeasible for its class sizes; use -n below {most:.3g}"
+            raise DataError(source, cause)
+
+
+def check_method(data: Dataset, method: str, settings: Settings) -> None:
+    """As `check_data`, for training by one method."""
+    check_data(data, settings)
+    if data.is_regression and method not in REGRESSION_METHODS:
+        raise BoostSVMError(f"{method} needs classes; for a numeric target use bagging or svm")
+    if method == "adaboost-svm" and settings.kernel != "rbf":
+        raise BoostSVMError("adaboost-svm adapts the RBF kernel; leave out -t, or use boost")
+    is_given = settings.cost is not None or settings.gamma is not None
+    if is_given and settings.scale == "auto" and data.schema.kind != "table" and needs_scaling(data):
+        options = "--scale none or --scale minmax"
+        if data.schema.kind == "array":
+            options = "scale='none' or scale='minmax'"
+        cause = "its values are not all in [-1, 1], and C and γ hold only for one scaling"
+        raise DataError(data.source, f"{cause}; add {options}")
+
+
+def _class_weights(data: Dataset, settings: Settings) -> Floats:
+    classes, given = [str(label) for label in data.schema.classes or ()], settings.class_weight
+    weights = np.ones(len(classes))
+    if given == "balanced":
+        counts = np.bincount(data.targets, minlength=len(classes))
+        return len(data) / (np.count_nonzero(counts) * np.maximum(counts, 1))
+    if given and not isinstance(given, str):
+        codes, _ = match(Tokens.of(list(given)), classes)
+        for (label, weight), code in zip(given.items(), codes, strict=True):
+            if not 0 <= code < len(classes):
+                cause = f"it has no class {quoted(label)} to weight; use {listed(classes)}"
+                raise DataError(data.source, cause)
+            weights[code] *= weight
+    return weights
+
+
+def tuning_settings(method: str, settings: Settings) -> Settings | None:
+    """The settings of the search that a method needs, if any. Equal settings share a search."""
+    lacks_gamma = settings.gamma is None and settings.kernel != "linear"
+    lacks_cost = settings.cost is None and SVM_TYPES.get(settings.svm_type or "") != NU_SVC
+    log2c, log2g = settings.log2c if lacks_cost else None, settings.log2g if lacks_gamma else None
+    if method == "adaboost-svm" or (log2c is None and log2g is None):
+        return None
+    settings = replace(settings, log2c=log2c, log2g=log2g)
+    if settings.balance and method != "svm":
+        # Balanced draws weigh classes as these weights do.
+        weight = settings.class_weight or "balanced"
+        settings = replace(settings, class_weight=weight, metric=settings.metric or "g-mean")
+    return settings.for_plain_svm()
+
+
+class Trainer:
+    """Training rows, preprocessed once for any number of searches and methods."""
+
+    def __init__(self, data: Dataset, scale: str, workers: Workers) -> None:
+        self.data, self.workers = data, workers
+        self.preprocessor = Preprocessor.learn(data, scale)
+        self._points = Points.of(*self.preprocessor.apply(data, workers.memory))
+
+    def _problem(self, settings: Settings) -> Problem:
+        classes = self.data.schema.classes or ()
+        svm_type = SVM_TYPES.get(settings.svm_type or "", C_SVC if classes else EPSILON_SVR)
+        values = [number(str(label)) for label in classes]
+        return Problem(
+            self._points,
+            self.data.targets,
+            len(classes),
+            Formulation(
+                svm_type, settings.tolerance, settings.nu, settings.epsilon, settings.shrinking
+            ),
+            _class_weights(self.data, settings),
+            (values.index(-1), values.index(1)) if -1 in values and 1 in values else None,
+        )
+
+    def grid(self, settings: Settings) -> Grid:
+        """A given C or γ is not searched. One neither given nor searched is svm-train's default."""
+        highest_index = int(self.preprocessor.indices(self.data.schema.indices).max(initial=1))
+        return Grid(
+            settings.log2c if settings.cost is None else None,
+            settings.log2g if settings.gamma is None else None,
+            settings.cost or 1.0,
+            settings.gamma or 1 / highest_index,
+        )
+
+    def search(
+        self,
+        settings: Settings,
+        known: Rates | None = None,
+        on_rates: Callable[[Rates], None] = lambda rates: None,
+    ) -> Tuning:
+        problem, kernel, grid = self._problem(settings), _kernel(settings, 1.0), self.grid(settings)
+        return search(problem, kernel, grid, settings, self.workers, known, on_rates)
+
+    def choose(self, settings: Settings) -> Choice:
+        found = self.search(settings)
+        capped = len(found.capped)
+        return Choice(found.cost, found.gamma, found.metric, found.rate, found.rows, capped)
+
+    @cached_property
+    def _origin(self) -> Origin:
+        return Origin(self.data.name, self.data.fingerprint(), len(self.data))
+
+    def fit(self, method: str, settings: Settings, choice: Choice | None) -> TrainedModel:
+        data, fixed = self.data, self.grid(settings)
+        size = draw_size(method, settings, data.groups)
+        cost, gamma = fixed.fixed_cost, fixed.fixed_gamma
+        if choice is not None:
+            is_tuned = settings.cost is None and settings.log2c is not None
+            cost = member_cost(choice.cost, choice.rows, size) if is_tuned else cost
+            gamma = choice.gamma
+        if method != "adaboost-svm":
+            settings = replace(settings, cost=cost, gamma=gamma)
+        settings = replace(settings, scale=self.preprocessor.scale)
+        is_balanced_twice = settings.balance and settings.class_weight == "balanced"
+        problem = self._problem(
+            replace(settings, class_weight=None) if is_balanced_twice and method != "svm" else settings
+        )
+        task = Task(problem, _kernel(settings, gamma), cost, size, data.weights, settings, self.workers)
+        rounds = 1 if method == "svm" else settings.rounds
+        with self.workers.progress.stage("Training", rounds) as advance:
+            grown = _GROWERS[method](replace(task, on_round=advance))
+        for member in grown.members:
+            if not (np.isfinite(member.svm.coef).all() and np.isfinite(member.svm.rho).all()):
+                cause = "LIBSVM found no finite solution; scale the data, or try another -n or -c"
+                raise DataError(data.source, cause)
+        return TrainedModel(
+            method,
+            settings,
+            self._origin,
+            data.schema,
+            self.preprocessor,
+            Ensemble.of(self._points, grown.members),
+            grown.history,
+            choice,
+            _hardest_rows(data, grown.row_weights),
+        )
+
+
+def _kernel(settings: Settings, gamma: float) -> Kernel:
+    return Kernel(settings.kernel, gamma, settings.degree, settings.coef0)
+
+
+def _hardest_rows(data: Dataset, weights: Floats | None) -> tuple[HardRow, ...]:
+    if weights is None or data.schema.classes is None:
+        return ()
+    return tuple(
+        HardRow(int(data.lines[row]), data.schema.classes[data.targets[row]], float(weights[row]))
+        for row in np.argsort(-weights, kind="stable")[:_HARDEST_ROWS]
+    )
+
+
+def train(data: Dataset, method: str, settings: Settings, workers: Workers) -> TrainedModel:
+    check_method(data, method, settings)
+    trainer = Trainer(data, settings.scale, workers)
+    wanted = tuning_settings(method, settings)
+    return trainer.fit(method, settings, None if wanted is None else trainer.choose(wanted))
+
+
+def grid_trainer(data: Dataset, settings: Settings, workers: Workers) -> Trainer:
+    """A Trainer for a search alone. Like grid.py, it leaves LIBSVM rows as they are."""
+    check_data(data, settings)
+    is_raw = settings.scale == "auto" and data.schema.kind != "table"
+    trainer = Trainer(data, "none" if is_raw else settings.scale, workers)
+    grid = trainer.grid(settings)
+    if grid.log2c is None and grid.log2g is None:
+        raise BoostSVMError("there is nothing to search; leave C or γ to its range")
+    return trainer

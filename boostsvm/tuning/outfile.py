@@ -1,0 +1,66 @@
+"""grid.py's .out file, and the record beside it that tells which search wrote it."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from boostsvm.errors import DataError, quoted
+from boostsvm.files import write_text
+from boostsvm.tuning.cells import Cell, Rates
+
+_NUMBER = r"(-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
+_LINE = re.compile(rf"(?:log2c={_NUMBER}\s+)?(?:log2g={_NUMBER}\s+)?rate=(?:{_NUMBER}|n/a)")
+
+
+def rate_text(rate: float | None) -> str:
+    return "n/a" if rate is None else str(rate)
+
+
+def _line(cell: Cell, rate: float | None) -> str:
+    named = [f"{name}={value}" for name, value in cell._asdict().items() if value is not None]
+    return " ".join([*named, f"rate={rate_text(rate)}"])
+
+
+def _record_path(path: Path) -> Path:
+    # The .out file itself stays byte for byte what grid.py writes.
+    return path.with_name(f".{path.name}.json")
+
+
+def _rounded(log2c: float | str | None, log2g: float | str | None) -> Cell:
+    """grid.py adds up its steps, so its 0.30000000000000004 is our 0.3."""
+    return Cell(*(None if value is None else round(float(value), 9) for value in (log2c, log2g)))
+
+
+def write_rates(path: Path, order: list[Cell], rates: Rates, search_key: str) -> None:
+    lines = [_line(cell, rates[cell]) for cell in order if cell in rates]
+    if path.is_file() or not path.exists():
+        write_text(_record_path(path), json.dumps({"search": search_key, "lines": lines}))
+    write_text(path, "".join(line + "\n" for line in lines))
+
+
+def read_rates(path: Path, order: list[Cell], search_key: str) -> dict[Cell, float | None]:
+    """The rates in the file for cells of this grid."""
+    try:
+        # What follows the last line end was torn off in mid-write.
+        lines = path.read_text("utf-8-sig", errors="replace").split("\n")[:-1]
+    except OSError as error:
+        cause = f"cannot resume from it: {error.strerror}; check the path, or leave out -resume"
+        raise DataError(str(path), cause) from None
+    is_foreign = False
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        record = json.loads(_record_path(path).read_bytes())
+        is_foreign = lines[0] in record["lines"] and record["search"] != search_key
+    if is_foreign:
+        cause = "its rates are for other data or settings; leave out -resume to start afresh"
+        raise DataError(str(path), cause)
+    cells = {_rounded(*cell): cell for cell in order}
+    rates: dict[Cell, float | None] = {}
+    for number, line in enumerate(lines, 1):
+        found = _LINE.fullmatch(line.strip())
+        if found is None and line.strip() and not line.startswith("#"):
+            cause = f"{quoted(line)} is not like 'log2c=5 log2g=-7 rate=83.3'; remove the line"
+            raise DataError(str(path), cause, number)
+        if found is not None and (cell := cells.get(_rounded(found[1], found[2]))):
+            rates[cell] = None if found[3] is None else float(found[3])
+    return rates

@@ -1,0 +1,100 @@
+"""The search for C and γ: every cell as grid.py does, or a race between them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from boostsvm.parallel import Workers
+from boostsvm.settings import Settings
+from boostsvm.svm.kernels import Kernel
+from boostsvm.svm.problem import Problem
+from boostsvm.tuning.cells import Cell, Grid, Rates, winner
+from boostsvm.tuning.folds import libsvm_folds, stratified_sample
+from boostsvm.tuning.metrics import chosen_metric
+from boostsvm.tuning.race import race
+from boostsvm.tuning.validation import FoldedProblem, Validation
+
+# A first guess at a solve's length for each pair of rows, from two-class sets on one core.
+_SECONDS_PER_ENTRY = 1e-8
+_RACE_SHARE = 0.1
+_RACE_TABLES = 10
+
+
+@dataclass(frozen=True)
+class Tuning:
+    metric: str
+    # The cells that were tested on every fold, in grid.py's order.
+    rates: Rates
+    best: Cell
+    cost: float
+    gamma: float
+    # The cells in which LIBSVM gave up at its iteration cap.
+    capped: tuple[Cell, ...]
+    rows: int
+
+    @property
+    def rate(self) -> float | None:
+        return self.rates[self.best]
+
+
+def search(
+    problem: Problem,
+    kernel: Kernel,
+    grid: Grid,
+    settings: Settings,
+    workers: Workers,
+    known: Rates | None = None,
+    on_rates: Callable[[Rates], None] = lambda rates: None,
+) -> Tuning:
+    """Find the best cell. `known` rates are not computed again; `on_rates` sees them grow."""
+    metric = chosen_metric(settings.metric, not problem.classes)
+    if settings.tune_rows is not None and settings.tune_rows < len(problem):
+        rng = np.random.default_rng(settings.seed)
+        problem = problem[stratified_sample(problem.groups, settings.tune_rows, rng)]
+    order = grid.cells()
+    # The linear kernel has no γ, so one cell stands in for all that share its C.
+    twins: dict[Cell, list[Cell]] = {}
+    for cell in order:
+        stand_in = cell._replace(log2g=order[0].log2g) if kernel.name == "linear" else cell
+        twins.setdefault(stand_in, []).append(cell)
+    rates = dict(known or {})
+    folds = libsvm_folds(problem, settings.tune_folds, settings.seed)
+    is_fast = settings.search == "fast"
+    # A race takes the same course whatever is known, so that resuming cannot change its winner.
+    cells = [cell for cell in twins if is_fast or not rates.keys() >= set(twins[cell])]
+    kernels = len({cell.log2g for cell in twins})
+    solves = len(twins) * len(folds) // kernels
+    shared = FoldedProblem(
+        problem, folds, metric == "auc", solves, kernels, _RACE_TABLES if is_fast else 1
+    )
+    validation = Validation(shared, grid, kernel, metric, workers)
+
+    def record(complete: list[Cell]) -> None:
+        for cell in complete:
+            rates.update(dict.fromkeys(twins[cell], validation.rate(cell, validation.folds)))
+        if complete:
+            on_rates(rates)
+
+    steps = len(cells) * len(folds) * (_RACE_SHARE if is_fast else 1)
+    seconds = steps * _SECONDS_PER_ENTRY * len(problem) ** 2 / max(1, problem.classes - 1)
+    remedy = "--tune-rows 2000" if is_fast else "--search fast"
+    with workers.progress.stage("Tuning", round(steps), remedy, seconds / workers.jobs) as advance:
+        validation.on_solved = advance
+        if is_fast:
+            record(race(validation, cells))
+        else:
+            for done in validation.run((c, fold) for c in cells for fold in validation.folds):
+                record(done)
+                for cell in done:
+                    validation.forget(cell)
+    best = winner(metric, rates, order)
+    return Tuning(
+        metric,
+        {cell: rates[cell] for cell in order if cell in rates},
+        best,
+        grid.cost(best.log2c),
+        grid.gamma(best.log2g),
+        tuple(cell for cell in order if cell in validation.capped),
+        len(problem),
+    )
