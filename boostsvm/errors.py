@@ -18,6 +18,10 @@ class DataError(BoostSVMError):
         return f"{source}: {cause}" if line is None else f"{source}, line {line}: {cause}"
 
 
+class UnclearScaling(DataError):
+    """C or γ was given for data that could be meant scaled or raw."""
+
+
 def quoted(text: object) -> str:
     """Users' text inside a message: short, and with control characters spelled out."""
     text = str(text)

@@ -44,7 +44,9 @@ def memory_bytes(size: str | float | None) -> int:
     """A size such as 4G or 500M. A bare number is megabytes, as in svm-train's -m."""
     if size is None:
         return default_memory()
-    match = re.fullmatch(r"(\d{1,15}(?:\.\d*)?|\.\d+) ?([kmgt]?)(?:i?b)?", str(size).strip().lower())
+    match = re.fullmatch(
+        r"(\d{1,15}(?:\.\d*)?|\.\d+) ?([kmgt]?)(?:i?b)?", str(size).strip().lower()
+    )
     amount = int(float(match[1]) * 1024 ** " kmgt".index(match[2] or "m")) if match else 0
     if amount < _LEAST_MEMORY:
         raise BoostSVMError(f"--memory must be a size such as 500M or 4G, not {quoted(size)}")
@@ -123,7 +125,10 @@ class Workers:
         return results
 
     def run(
-        self, job: Callable[[Shared, Item, "Workers"], Result], shared: Shared, items: Sequence[Item]
+        self,
+        job: Callable[[Shared, Item, "Workers"], Result],
+        shared: Shared,
+        items: Sequence[Item],
     ) -> Iterator[tuple[Item, Result]]:
         """Each item with its result, as they finish. Such jobs can also run on a cluster."""
         for item in items:

@@ -24,6 +24,7 @@ KERNELS = ("linear", "polynomial", "rbf", "sigmoid")
 SCALES = ("auto", "none", "minmax", "standard")
 SEARCHES = ("full", "fast")
 TASKS = ("auto", "classification", "regression")
+STUDY_FORMATS = ("table", "markdown", "latex", "csv", "json")
 CLASS_METRICS = ("accuracy", "balanced-accuracy", "f1", "g-mean", "mcc", "auc")
 REGRESSION_METRICS = ("mse", "r2")
 # LIBSVM's -s numbers.
@@ -104,7 +105,11 @@ def choice(name: str, value: object, known: Iterable[str]) -> str:
 
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
         raise _refuse(name, f"a whole number from {least} to {most:,}", value)
     return int(value)
 

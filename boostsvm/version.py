@@ -1,1 +1,29 @@
+"""Versions of the package, of its numbers, and of what it runs on."""
+
+from functools import cache
+
 __version__ = "0.1.0"
+# Raise this with any change that alters results: stored folds and .out files are keyed by it.
+ALGORITHM_VERSION = 1
+
+
+@cache
+def runtime_versions() -> dict[str, str]:
+    import platform
+    from importlib.metadata import version
+
+    return {
+        "boostsvm": __version__,
+        "algorithm": str(ALGORITHM_VERSION),
+        "python": platform.python_version(),
+        **{name: version(name) for name in ("libsvm-official", "numpy", "scipy")},
+    }
+
+
+def result_key(*identity: object) -> str:
+    """A hash of everything that a result depends on."""
+    import hashlib
+    import json
+
+    text = json.dumps([ALGORITHM_VERSION, *identity], sort_keys=True, default=vars)
+    return hashlib.sha256(text.encode()).hexdigest()

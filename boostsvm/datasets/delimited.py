@@ -224,7 +224,9 @@ def read_delimited(text: str, source: str, header: bool | None, schema: Schema |
         skipped.remove(starts[start - 1] + 1)
     notes = [_skipped_note(skipped)] if skipped else []
     columns = [
-        RawColumn(position, names[position].strip() or None if names else None, cells, separator != ",")
+        RawColumn(
+            position, names[position].strip() or None if names else None, cells, separator != ","
+        )
         for position, cells in enumerate(zip(*compress(rows, keep), strict=False))
         if position < width
     ]

@@ -21,7 +21,7 @@ def _distinct(indices: Ints) -> Ints:
     return np.unique(indices)
 
 
-def _by_schema(
+def in_columns(
     rows: Ints, indices: Ints, values: Floats, count: int, known: Ints
 ) -> tuple[Matrix, Floats]:
     """The entries in the known columns, and each row's squared norm in the others."""
@@ -55,7 +55,7 @@ def libsvm_dataset(parsed: SparseRows, source: str, task: str, schema: Schema | 
             raise DataError(source, f"it has over {limits.FEATURES:,} features; select fewer")
         classes, targets = training_targets(labels, lines, source, task, notes)
         schema = Schema("libsvm", classes, known)
-    features, beyond = _by_schema(
+    features, beyond = in_columns(
         parsed.rows, parsed.indices, parsed.values, len(lines), schema.indices
     )
     return Dataset.of(source, schema, features, targets, lines, notes, beyond)
@@ -116,5 +116,5 @@ def array_dataset(given: Any, labels: Any, task: str, schema: Schema | None = No
     if schema.kind != "libsvm" and width != len(known):
         raise BoostSVMError(f"X has {width} columns, but the model was trained on {len(known)}")
     rows, columns, values = entries(matrix)
-    features, beyond = _by_schema(rows, columns + 1, values, count, known)
+    features, beyond = in_columns(rows, columns + 1, values, count, known)
     return Dataset.of(ARRAY_SOURCE, schema, features, targets, lines, [], beyond)

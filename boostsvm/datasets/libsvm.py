@@ -175,7 +175,9 @@ def _without_titles(text: str) -> tuple[str, list[str]]:
         words = line.split()
         if not words:
             continue
-        is_label = len(words) == 1 and re.search(rf"\n\s*{re.escape(words[0])}\s", text[start - 1 :])
+        is_label = len(words) == 1 and re.search(
+            rf"\n\s*{re.escape(words[0])}\s", text[start - 1 :]
+        )
         if number(words[0]) is not None or is_label:
             break
         head[place] = ""

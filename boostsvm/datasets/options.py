@@ -1,10 +1,10 @@
 """What users can say about how to read a file."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from boostsvm.errors import BoostSVMError, quoted
-from boostsvm.settings import TASKS, choice
+from boostsvm.settings import TASKS, Settings, choice
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,10 @@ class ReadOptions:
             given: Any = getattr(self, name)
             several = given if isinstance(given, list | tuple) else [given]
             object.__setattr__(self, name, tuple(map(str, several)))
+
+    def implied_by(self, settings: Settings) -> "ReadOptions":
+        """With the task that svm-train's -s implies, unless one is given."""
+        return replace(self, task=settings.implied_task) if self.task == "auto" else self
 
     @property
     def names_columns(self) -> bool:

@@ -87,7 +87,9 @@ class Scaling:
         features = np.flatnonzero(low < high)
         values, low, high = values[:, features], low[features], high[features]
         rows, width = values.shape
-        keeps_zeros = width > _WIDE_FEATURES and count_nonzero(values) < _SPARSE_SHARE * rows * width
+        keeps_zeros = (
+            width > _WIDE_FEATURES and count_nonzero(values) < _SPARSE_SHARE * rows * width
+        )
         if method == "standard":
             mean = np.ravel(values.sum(axis=0)) / rows
             if keeps_zeros:
@@ -97,7 +99,10 @@ class Scaling:
             centre = 0.0 if keeps_zeros else mean
             # A spread too small to show beside the mean leaves the minimum and maximum in place.
             shows = centre - spread < centre + spread
-            low, high = np.where(shows, centre - spread, low), np.where(shows, centre + spread, high)
+            low, high = (
+                np.where(shows, centre - spread, low),
+                np.where(shows, centre + spread, high),
+            )
         if keeps_zeros:
             high = np.maximum(abs(low), abs(high))
             low = -high

@@ -82,14 +82,22 @@ def read_training(path: PathLike, options: ReadOptions, memory: int) -> Dataset:
     return _labelled_rows(_read(path, options, None, memory))
 
 
-def read_unseen(path: PathLike, schema: Schema, memory: int, header: bool | None = None) -> Dataset:
+def read_unseen(
+    data: PathLike | Dataset, schema: Schema, memory: int, header: bool | None = None
+) -> Dataset:
     """Rows to predict, with or without labels, in the columns and classes of `schema`."""
-    return _read(path, ReadOptions(header=header), schema, memory)
+    if isinstance(data, Dataset):
+        from boostsvm.datasets.aligning import aligned
+
+        return aligned(data, schema)
+    return _read(data, ReadOptions(header=header), schema, memory)
 
 
-def read_test(path: PathLike, schema: Schema, memory: int, header: bool | None = None) -> Dataset:
+def read_test(
+    data: PathLike | Dataset, schema: Schema, memory: int, header: bool | None = None
+) -> Dataset:
     """Rows to score: as `read_unseen`, but only those with labels."""
-    return _labelled_rows(read_unseen(path, schema, memory, header))
+    return _labelled_rows(read_unseen(data, schema, memory, header))
 
 
 def _label_text(label: Column | None) -> str:

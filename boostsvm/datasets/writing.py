@@ -1,13 +1,16 @@
 """Rows and labels in the forms that LIBSVM's tools read."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count, islice
 
 import numpy as np
 
-from boostsvm.arrays import Ints, Matrix, entries, spans
-from boostsvm.datasets.dataset import Label
+from boostsvm.arrays import Ints, Matrix, assemble, entries, spans
+from boostsvm.datasets.dataset import Dataset, Label
+from boostsvm.datasets.preprocess import Preprocessor
 from boostsvm.datasets.tokens import number, number_text
 from boostsvm.errors import BoostSVMError
+from boostsvm.files import PathLike, atomic
 
 _INT_MAX = 2**31 - 1
 _BLOCK_ROWS = 2000
@@ -40,3 +43,26 @@ def sparse_lines(heads: Sequence[str], values: Matrix, indices: Ints) -> Iterato
 def label_map(classes: Sequence[Label]) -> str:
     """A line for each renumbered class: its number, a tab and its label."""
     return "".join(f"{code}\t{label}\n" for code, label in enumerate(classes, 1))
+
+
+def write_libsvm(data: Dataset, preprocessor: Preprocessor, path: PathLike, memory: int) -> None:
+    if data.schema.classes is None:
+        heads = list(map(number_text, data.targets.tolist()))
+    else:
+        labels = libsvm_labels(data.schema.classes)[0]
+        # Classes that only a test file has get numbers of their own.
+        free = (str(number) for number in count(1) if str(number) not in labels)
+        labels = labels + list(islice(free, max(0, data.targets.max() + 1 - len(labels))))
+        heads = np.array(labels, dtype=object)[data.targets].tolist()
+    values, beyond = preprocessor.apply(data, memory)
+    indices = preprocessor.indices(data.schema.indices)
+    if beyond.any():
+        # Features that training never saw count only through their norm, so one stands for all.
+        rows, columns, numbers = entries(values)
+        rows = np.concatenate([rows, np.arange(len(data))])
+        columns = np.concatenate([columns, np.full(len(data), len(indices))])
+        numbers = np.concatenate([numbers, np.sqrt(beyond)])
+        values = assemble(rows, columns, numbers, (len(data), len(indices) + 1))
+        indices = np.append(indices, indices.max(initial=0) + 1)
+    with atomic(path) as file:
+        file.writelines(sparse_lines(heads, values, indices))

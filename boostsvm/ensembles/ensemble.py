@@ -67,9 +67,15 @@ class Ensemble:
         self, batch: list[Member], points: Points, scored: bool, workers: Workers
     ) -> Outputs:
         machines, stretch = pool([member.svm for member in batch]), batch[0].stretch
-        support, points = self.vectors[machines.support].stretched(stretch), points.stretched(stretch)
+        support, points = (
+            self.vectors[machines.support].stretched(stretch),
+            points.stretched(stretch),
+        )
         return machines.evaluate(
-            lambda rows: machines.kernel.between(support, points[rows]), len(points), scored, workers
+            lambda rows: machines.kernel.between(support, points[rows]),
+            len(points),
+            scored,
+            workers,
         )
 
     def outputs(

@@ -1,6 +1,5 @@
 """How many rows a member draws, and the C that suits that many."""
 
-import numpy as np
 
 from boostsvm.arrays import Ints
 from boostsvm.errors import BoostSVMError

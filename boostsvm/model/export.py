@@ -37,7 +37,9 @@ def _member_file(model: TrainedModel, member: Member, labels: list[str], indices
     svm, kernel = member.svm, member.svm.kernel
     svm_type = model.settings.svm_type or ("c-svc" if svm.classes else "epsilon-svr")
     lines = [f"svm_type {svm_type.replace('-', '_')}", f"kernel_type {kernel.name}"]
-    lines += [f"{name} {number_text(getattr(kernel, name))}" for name in _KERNEL_FIELDS[kernel.name]]
+    lines += [
+        f"{name} {number_text(getattr(kernel, name))}" for name in _KERNEL_FIELDS[kernel.name]
+    ]
     vectors, coef, rho = svm.support, svm.coef[:, 0].T, svm.rho[:, 0]
     by_class = []
     if svm.classes:

@@ -15,9 +15,9 @@ from boostsvm.ensembles.bagging import bagging
 from boostsvm.ensembles.boost_plus import boost_plus
 from boostsvm.ensembles.boosting import boost
 from boostsvm.ensembles.ensemble import Ensemble
-from boostsvm.ensembles.task import Grown, Task, plain_svm
 from boostsvm.ensembles.sizes import draw_size, member_cost
-from boostsvm.errors import BoostSVMError, DataError, listed, quoted
+from boostsvm.ensembles.task import Grown, Task, plain_svm
+from boostsvm.errors import BoostSVMError, DataError, UnclearScaling, listed, quoted
 from boostsvm.model.trained import Choice, HardRow, Origin, TrainedModel
 from boostsvm.parallel import Workers
 from boostsvm.settings import (
@@ -64,7 +64,9 @@ def check_data(data: Dataset, settings: Settings) -> None:
         counts = np.bincount(data.targets)
         most = 2 * counts[counts > 0].min() / (counts[counts > 0].min() + counts.max())
         if settings.nu > most:
-            cause = f"ν = {settings.nu:g} is infeasible for its class sizes; use -n below {most:.3g}"
+            cause = (
+                f"ν = {settings.nu:g} is infeasible for its class sizes; use -n below {most:.3g}"
+            )
             raise DataError(source, cause)
 
 
@@ -76,12 +78,17 @@ def check_method(data: Dataset, method: str, settings: Settings) -> None:
     if method == "adaboost-svm" and settings.kernel != "rbf":
         raise BoostSVMError("adaboost-svm adapts the RBF kernel; leave out -t, or use boost")
     is_given = settings.cost is not None or settings.gamma is not None
-    if is_given and settings.scale == "auto" and data.schema.kind != "table" and needs_scaling(data):
+    if (
+        is_given
+        and settings.scale == "auto"
+        and data.schema.kind != "table"
+        and needs_scaling(data)
+    ):
         options = "--scale none or --scale minmax"
         if data.schema.kind == "array":
             options = "scale='none' or scale='minmax'"
         cause = "its values are not all in [-1, 1], and C and γ hold only for one scaling"
-        raise DataError(data.source, f"{cause}; add {options}")
+        raise UnclearScaling(data.source, f"{cause}; add {options}")
 
 
 def _class_weights(data: Dataset, settings: Settings) -> Floats:
@@ -179,9 +186,13 @@ class Trainer:
         settings = replace(settings, scale=self.preprocessor.scale)
         is_balanced_twice = settings.balance and settings.class_weight == "balanced"
         problem = self._problem(
-            replace(settings, class_weight=None) if is_balanced_twice and method != "svm" else settings
+            replace(settings, class_weight=None)
+            if is_balanced_twice and method != "svm"
+            else settings
         )
-        task = Task(problem, _kernel(settings, gamma), cost, size, data.weights, settings, self.workers)
+        task = Task(
+            problem, _kernel(settings, gamma), cost, size, data.weights, settings, self.workers
+        )
         rounds = 1 if method == "svm" else settings.rounds
         with self.workers.progress.stage("Training", rounds) as advance:
             grown = _GROWERS[method](replace(task, on_round=advance))

@@ -56,7 +56,9 @@ def auc(truth: Ints, scores: Floats) -> float | None:
     return float(np.mean(areas)) if areas else None
 
 
-def measure(metric: str, truth: Targets, predictions: Targets, scores: Floats | None) -> float | None:
+def measure(
+    metric: str, truth: Targets, predictions: Targets, scores: Floats | None
+) -> float | None:
     if metric in REGRESSION_METRICS:
         error = float(np.mean((truth - predictions) ** 2))
         if metric == "mse":

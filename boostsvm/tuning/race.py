@@ -48,7 +48,9 @@ def _first_cells(cells: list[Cell], variance: float) -> list[Cell]:
 def _expected_gain(lead: float, spread: float) -> float:
     """E[max(0, X)] for a normal X of that mean and standard deviation."""
     z = lead / spread
-    return spread * math.exp(-z * z / 2) / math.sqrt(2 * math.pi) + lead * math.erfc(-z / 2**0.5) / 2
+    return (
+        spread * math.exp(-z * z / 2) / math.sqrt(2 * math.pi) + lead * math.erfc(-z / 2**0.5) / 2
+    )
 
 
 class _Race:
@@ -117,8 +119,12 @@ class _Race:
         ranked = sorted(self.finished, key=self.finished.__getitem__, reverse=True)
         losses = self.losses(ranked[0], self.validation.folds)
         close = self.finished[ranked[0]] - math.sqrt(losses @ losses + 1) / self.rows
-        best = [c for c in ranked if self.finished[c] >= close][: max(2, _EXPLORED_ROWS // self.rows)]
-        axes = [sorted(set(values), key=lambda v: v or 0) for values in zip(*self.cells, strict=True)]
+        best = [c for c in ranked if self.finished[c] >= close][
+            : max(2, _EXPLORED_ROWS // self.rows)
+        ]
+        axes = [
+            sorted(set(values), key=lambda v: v or 0) for values in zip(*self.cells, strict=True)
+        ]
         around: set[tuple[float | None, ...]] = set()
         for cell in best:
             places = [axis.index(value) for axis, value in zip(axes, cell, strict=True)]

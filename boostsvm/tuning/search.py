@@ -1,12 +1,13 @@
 """The search for C and γ: every cell as grid.py does, or a race between them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from boostsvm.parallel import Workers
-from boostsvm.settings import Settings
+from boostsvm.settings import Settings, exponents
 from boostsvm.svm.kernels import Kernel
 from boostsvm.svm.problem import Problem
 from boostsvm.tuning.cells import Cell, Grid, Rates, winner
@@ -36,6 +37,18 @@ class Tuning:
     @property
     def rate(self) -> float | None:
         return self.rates[self.best]
+
+
+def guess_seconds(settings: Settings, rows: int, classes: int) -> float:
+    """The order of magnitude of a search's time on one core, before any of it has run."""
+    axes = [settings.log2c if settings.cost is None else None]
+    axes += [settings.log2g if settings.gamma is None else None]
+    solves = math.prod(len(exponents(axis)) for axis in axes if axis) * min(
+        settings.tune_folds, rows
+    )
+    share = _RACE_SHARE if settings.search == "fast" else 1
+    entries = min(rows, settings.tune_rows or rows) ** 2 / math.sqrt(max(1, classes - 1))
+    return share * solves * entries * _SECONDS_PER_ENTRY
 
 
 def search(
@@ -77,7 +90,7 @@ def search(
             on_rates(rates)
 
     steps = len(cells) * len(folds) * (_RACE_SHARE if is_fast else 1)
-    seconds = steps * _SECONDS_PER_ENTRY * len(problem) ** 2 / max(1, problem.classes - 1)
+    seconds = guess_seconds(settings, len(problem), problem.classes) * len(cells) / len(order)
     remedy = "--tune-rows 2000" if is_fast else "--search fast"
     with workers.progress.stage("Tuning", round(steps), remedy, seconds / workers.jobs) as advance:
         validation.on_solved = advance

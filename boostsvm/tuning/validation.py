@@ -34,7 +34,13 @@ class FoldedProblem:
     """What all the jobs of a search share. Its kernel tables never leave the process."""
 
     def __init__(
-        self, problem: Problem, folds: list[Ints], scored: bool, solves: int, kernels: int, keep: int
+        self,
+        problem: Problem,
+        folds: list[Ints],
+        scored: bool,
+        solves: int,
+        kernels: int,
+        keep: int,
     ) -> None:
         self.problem, self.folds, self.scored = problem, folds, scored
         self._solves, self._kernels, self._keep = solves, kernels, keep

@@ -1,0 +1,3 @@
+from boostsvm.cli.main import run
+
+run()

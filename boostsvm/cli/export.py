@@ -1,0 +1,49 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from boostsvm.cli import options
+from boostsvm.cli.console import print_fields, print_json
+from boostsvm.errors import BoostSVMError, listed
+
+
+@options.command(
+    "export",
+    click.Argument(["model"]),
+    click.Argument(["folder"], metavar="DIR"),
+    options.output_format(),
+    *options.running_options(),
+)
+def command(model: str, folder: str, **given: Any) -> None:
+    """Write a model as LIBSVM's own files.
+
+    DIR gets member-001.model and so on for svm-predict, their vote weights, svm-scale's
+    range file if the model scales, and a map of any labels that had to be numbered.
+
+    \b
+    Example:
+      boostsvm export sonar.boostsvm sonar-libsvm
+    """
+    from boostsvm.cli.session import check_paths, open_session
+    from boostsvm.files import atomic, make_folder
+    from boostsvm.model.export import exported_files
+    from boostsvm.model.storage import load_model
+
+    with open_session(given) as session:
+        files = dict(exported_files(load_model(model, session.workers.memory)))
+    target = make_folder(folder)
+    check_paths([target / name for name in files], [model])
+    ours = [*target.glob("member-*.model"), target / "range", target / "labels"]
+    if stale := sorted(path.name for path in ours if path.exists() and path.name not in files):
+        cause = f"{folder} holds {listed(stale, 3)} from another model"
+        raise BoostSVMError(f"{cause}; export to an empty folder")
+    for name, content in files.items():
+        with atomic(target / name) as file:
+            file.write(content)
+    if session.wants_json:
+        print_json({"folder": folder, "files": list(files)})
+        return
+    members = [name for name in files if Path(name).suffix]
+    span = " to ".join(dict.fromkeys([members[0], members[-1]]))
+    print_fields({"Folder": folder, "Files": ", ".join([span, *list(files)[len(members) :]])})

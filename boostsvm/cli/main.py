@@ -1,0 +1,68 @@
+"""The boostsvm command, and the one place where errors become messages and exit statuses."""
+
+import io
+import os
+import sys
+from contextlib import suppress
+
+import click
+
+from boostsvm.cli import compare, convert, export, grid, inspect, predict, report, train
+from boostsvm.cli.console import say
+from boostsvm.errors import BoostSVMError
+from boostsvm.version import __version__
+
+INTERRUPTED = 130
+BROKEN_PIPE = 141
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="boostsvm", message="%(prog)s %(version)s")
+def main() -> None:
+    """Does bagging or boosting an SVM beat the plain SVM on your data?
+
+    DATA is a LIBSVM, CSV or ARFF file, - for standard input, or sample:NAME.
+
+    \b
+    Example:
+      boostsvm compare sample:sonar sample:wine --rounds 20
+    """
+
+
+for _module in (train, predict, grid, compare, report, inspect, convert, export):
+    main.add_command(_module.command)
+
+
+def exit_status(arguments: list[str]) -> int:
+    try:
+        status = main.main(arguments, "boostsvm", standalone_mode=False)
+        sys.stdout.flush()
+        return status or 0
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except (BrokenPipeError, SystemExit):
+        # click turns a closed pipe into SystemExit.
+        return BROKEN_PIPE
+    except BoostSVMError as error:
+        say(f"Error: {error}")
+    except MemoryError:
+        say("Error: out of memory; lower --memory or --jobs, or use less data")
+    except OSError as error:
+        say(f"Error: {error}")
+    return 1
+
+
+def run() -> None:
+    # Set before NumPy loads, these spare it starting BLAS threads that boostsvm would not use.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    status = exit_status(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    # A normal exit would wait for solves under way, which nothing can interrupt.
+    os._exit(status)

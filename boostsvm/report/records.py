@@ -1,0 +1,87 @@
+"""A study's results as plain rows, for CSV, JSON and the library."""
+
+from dataclasses import asdict
+from typing import Any
+
+from boostsvm.report.escaping import csv_text
+from boostsvm.study.summary import Summary
+from boostsvm.study.verdict import verdict
+from boostsvm.tuning.metrics import metrics_for
+
+Row = dict[str, Any]
+_FOLD_FIELDS = ("test_rows", "members", "cost", "gamma", "scale", "seconds", "tuning_seconds")
+
+
+def _column(metric: str) -> str:
+    return metric.replace("-", "_")
+
+
+def result_rows(summary: Summary) -> list[Row]:
+    """A row for each data set and method. A data set that failed has only its error."""
+    rows = []
+    for section in summary.sections:
+        for one in section.sets:
+            for method, result in one.methods.items():
+                row: Row = {"dataset": one.name, "method": method}
+                for metric, score in result.scores.items():
+                    row |= {_column(metric): score.mean, f"{_column(metric)}_sd": score.sd}
+                difference, low, high, p = result.against_svm or (None,) * 4
+                rows.append(
+                    row
+                    | {"metric": one.metric, "baseline": one.baseline[one.metric].mean}
+                    | {"best": method in one.best(), "difference": difference}
+                    | {"difference_low": low, "difference_high": high}
+                    | {"p": p, "p_holm": result.p_holm, "folds": len(result.folds)}
+                    | {field: result.average(field) for field in ("members", "seconds")}
+                )
+    for name, error in summary.failures.items():
+        rows += [
+            {"dataset": name, "method": m, "error": error} for m in summary.manifest["methods"]
+        ]
+    return rows
+
+
+def fold_rows(summary: Summary) -> list[Row]:
+    return [
+        {"dataset": one.name, "method": method, "repeat": repeat + 1, "fold": fold + 1}
+        | {_column(metric): value for metric, value in record["metrics"].items()}
+        | {field: record[field] for field in _FOLD_FIELDS}
+        for section in summary.sections
+        for one in section.sets
+        for method, result in one.methods.items()
+        for (repeat, fold), record in zip(one.splits, result.folds, strict=True)
+    ]
+
+
+def rows_as_csv(rows: list[Row]) -> str:
+    # Scripts can count on the first metric's column even when every data set failed.
+    first = ["dataset", "method", _column(metrics_for(False)[0])]
+    return csv_text(rows, list(dict.fromkeys([*first, *(name for row in rows for name in row)])))
+
+
+def study_record(summary: Summary) -> Row:
+    """What it takes to repeat the study: versions, seeds, data hashes and settings."""
+    datasets = [
+        {key: value for key, value in dataset.items() if key not in ("keys", "splits")}
+        for dataset in summary.manifest["datasets"]
+    ]
+    return {**summary.manifest, "datasets": datasets}
+
+
+def as_json(summary: Summary) -> Row:
+    return {
+        "verdict": verdict(summary),
+        "results": result_rows(summary),
+        "across_datasets": [
+            {
+                "metric": section.ranked_by,
+                "datasets": section.ranked_sets,
+                "friedman_p": section.friedman_p,
+                "methods": {method: asdict(one) for method, one in section.standings.items()},
+            }
+            for section in summary.sections
+        ],
+        "failures": summary.failures,
+        "folds": fold_rows(summary),
+        "study": study_record(summary),
+    }

@@ -1,0 +1,88 @@
+"""Tests of whether methods differ, on SciPy's distributions. All are two-sided."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from boostsvm.arrays import Floats
+
+LEVEL = 0.05
+# Differences below this are rounding errors, and count as ties.
+DIGITS = 9
+
+
+class Difference(NamedTuple):
+    mean: float
+    # The 95% interval, not corrected for multiple comparisons.
+    low: float | None
+    high: float | None
+    p: float | None
+
+
+def corrected_t_test(differences: Floats, test_to_train: float) -> Difference:
+    """Nadeau and Bengio's paired t-test, whose variance allows for overlapping training sets."""
+    count, mean = len(differences), float(differences.mean())
+    if count < 2:
+        return Difference(mean, None, None, None)
+    if np.ptp(differences) <= 10.0**-DIGITS * abs(differences).max():
+        # With no spread there is no evidence of a difference, or no way to weigh it.
+        return Difference(mean, None, None, None) if mean else Difference(0.0, 0.0, 0.0, 1.0)
+    error = math.sqrt((1 / count + test_to_train) * differences.var(ddof=1))
+    reach = float(stats.t.ppf(1 - LEVEL / 2, count - 1)) * error
+    p = 2 * float(stats.t.sf(abs(mean) / error, count - 1))
+    return Difference(mean, mean - reach, mean + reach, p)
+
+
+def mcnemar(only_first_right: int, only_second_right: int) -> float:
+    """The exact test: a fair coin on the rows where two classifiers part ways."""
+    rows = only_first_right + only_second_right
+    return float(stats.binomtest(only_first_right, rows).pvalue) if rows else 1.0
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Step-down adjusted p-values. A missing one still counts towards the size of the family."""
+    adjusted: list[float | None] = [None] * len(p_values)
+    highest = 0.0
+    known = sorted((p, place) for place, p in enumerate(p_values) if p is not None)
+    for rank, (p, place) in enumerate(known):
+        adjusted[place] = highest = max(highest, min(1.0, (len(p_values) - rank) * p))
+    return adjusted
+
+
+def wilcoxon(differences: Floats) -> float:
+    """The signed-rank test, with ties between the two methods left out."""
+    differences = differences.round(DIGITS)
+    differences = differences[differences != 0]
+    return float(stats.wilcoxon(differences).pvalue) if len(differences) > 1 else 1.0
+
+
+def ranks_favour(differences: Floats) -> bool:
+    """The direction of Wilcoxon's test, which one large difference can turn the mean against."""
+    differences = differences[differences != 0]
+    return bool(np.sign(differences) @ stats.rankdata(abs(differences)) > 0)
+
+
+def sets_needed(comparisons: int) -> int:
+    """The fewest data sets on which Wilcoxon with Holm could show a difference at all."""
+    return math.floor(math.log2(2 * comparisons / LEVEL)) + 1
+
+
+def mean_ranks(merits: Floats) -> Floats:
+    """For a row of merits for each data set: each method's mean rank, with 1 the best."""
+    return stats.rankdata(-merits.round(DIGITS), axis=1).mean(axis=0)
+
+
+def friedman(merits: Floats) -> float | None:
+    merits = merits.round(DIGITS)
+    if len(merits) < 2 or merits.shape[1] < 3:
+        return None
+    return float(stats.friedmanchisquare(*merits.T).pvalue) if np.ptp(merits, axis=1).any() else 1.0
+
+
+def critical_difference(methods: int, sets: int) -> float:
+    """Nemenyi's: mean ranks that are further apart than this differ significantly."""
+    q = float(stats.studentized_range.ppf(1 - LEVEL, methods, np.inf)) / math.sqrt(2)
+    return q * math.sqrt(methods * (methods + 1) / (6 * sets))
