@@ -37,6 +37,13 @@ def count_nonzero(matrix: Matrix) -> int:
     return int(np.count_nonzero(matrix if is_dense(matrix) else matrix.data))
 
 
+def column_variances(matrix: Matrix) -> Floats:
+    if is_dense(matrix):
+        return matrix.var(axis=0)
+    means = np.ravel(matrix.mean(axis=0))
+    return np.maximum(np.ravel((matrix**2).mean(axis=0)) - means**2, 0)
+
+
 def assemble(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> Matrix:
     """A matrix of the entries: dense, for BLAS, unless that would be large and nearly empty."""
     if shape[0] * shape[1] <= max(2_000_000, 30 * len(values)):

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from importlib.metadata import version
 from types import TracebackType
 from typing import Any
 
@@ -34,14 +35,14 @@ def _deciding_versions() -> dict[str, str]:
     versions = runtime_versions()
     python = versions["python"].rpartition(".")[0]
     ours = {name: versions[name] for name in ("boostsvm", "algorithm", "libsvm-official")}
-    return {**ours, "python": python, "distributed": distributed.__version__}
+    return {**ours, "python": python, "distributed": version("distributed")}
 
 
 def _check_versions(here: dict[str, str], there: dict[str, str], worker: str) -> None:
-    for name, version in here.items():
-        if there.get(name) != version:
+    for name, ours in here.items():
+        if there.get(name) != ours:
             raise BoostSVMError(
-                f"worker {worker} has {name} {there.get(name)}, but this machine has {version}; "
+                f"worker {worker} has {name} {there.get(name)}, but this machine has {ours}; "
                 + _SAME_EVERYWHERE
             )
 

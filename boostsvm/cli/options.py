@@ -154,10 +154,11 @@ def svm_options() -> list[Option]:
         option("-n --nu", "Nu, for nu-svc and nu-svr. Default: 0.5.", type=float),
         option("-p --epsilon", "Width of epsilon-svr's tube. Default: 0.1.", type=float),
         option("-e --tolerance", "Stopping tolerance. Default: 0.001.", type=float),
-        option("-h --shrinking", "Use shrinking. Default: 1.", "0|1", type=click.IntRange(0, 1)),
+        option("-h --shrinking", "Use shrinking. Default: 1.", "0|1", type=bool),
         option(
             "--class-weight",
             "'balanced', or LABEL=WEIGHT (repeatable; also spelled -wLABEL WEIGHT).",
+            "WEIGHT",
             multiple=True,
             callback=_class_weights,
         ),

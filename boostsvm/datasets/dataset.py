@@ -111,5 +111,5 @@ class Dataset:
         meaning = (schema.kind, schema.classes, [column.categories for column in schema.columns])
         digest = hashlib.sha256(repr((meaning, self.features.shape)).encode())
         for array in (*entries(self.features), self.targets, schema.indices, self.beyond):
-            digest.update(np.ascontiguousarray(array))
+            digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()

@@ -4,7 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boostsvm.arrays import Floats, Ints, Matrix, assemble, count_nonzero, dense, entries, is_dense
+from boostsvm.arrays import (
+    Floats,
+    Ints,
+    Matrix,
+    assemble,
+    column_variances,
+    count_nonzero,
+    dense,
+    entries,
+    is_dense,
+    spans,
+)
 from boostsvm.datasets.dataset import Dataset
 from boostsvm.parallel import require_memory
 
@@ -91,12 +102,8 @@ class Scaling:
             width > _WIDE_FEATURES and count_nonzero(values) < _SPARSE_SHARE * rows * width
         )
         if method == "standard":
-            mean = np.ravel(values.sum(axis=0)) / rows
-            if keeps_zeros:
-                spread = np.sqrt(np.maximum(np.ravel((values**2).sum(axis=0)) / rows - mean**2, 0))
-            else:
-                spread = dense(values).std(axis=0)
-            centre = 0.0 if keeps_zeros else mean
+            spread = np.sqrt(column_variances(values))
+            centre = 0.0 if keeps_zeros else np.ravel(values.mean(axis=0))
             # A spread too small to show beside the mean leaves the minimum and maximum in place.
             shows = centre - spread < centre + spread
             low, high = (
@@ -116,10 +123,8 @@ class Scaling:
             return assemble(rows, columns, scaled, values.shape)
         require_memory(16 * np.prod(values.shape), memory, "scaling", "use --scale none")
         scaled = np.empty(values.shape)
-        step = 1 + 32_768 // (1 + values.shape[1])
-        for start in range(0, len(scaled), step):
-            rows_here = slice(start, start + step)
-            scaled[rows_here] = _scaled(dense(values[rows_here]), self.low, self.high)
+        for block in spans(len(scaled), 32_768 // (1 + values.shape[1])):
+            scaled[block] = _scaled(dense(values[block]), self.low, self.high)
         return scaled
 
 

@@ -64,7 +64,8 @@ def _may_be_identifier(column: RawColumn, rows: int) -> bool:
         return False
     in_order = bool(np.all(np.diff(column.values) > 0))
     dense_range = column.distinct == rows and np.ptp(column.values) < 2 * rows
-    return in_order or dense_range or (column.name is None and np.nanmedian(column.values) >= 1e4)
+    is_long = column.name is None and np.nanmedian(column.values) >= 1e4
+    return bool(in_order or dense_range or is_long)
 
 
 def _could_be_classes(column: RawColumn, rows: int) -> bool:

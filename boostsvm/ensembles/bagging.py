@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boostsvm.arrays import Ints, spans
+from boostsvm.arrays import Flags, Ints, spans
 from boostsvm.ensembles.ensemble import Member
 from boostsvm.ensembles.task import (
     Grown,
@@ -48,7 +48,7 @@ def bagging(task: Task) -> Grown:
     grams = GramCache(problem, Workload(rounds, task.size), workers)
     with grams.open(task.kernel, workers) as gram:
 
-        def train_member(number: int) -> tuple[Machines, Ints]:
+        def train_member(number: int) -> tuple[Machines, Flags]:
             rows = task.draw(task.rng(number), weights)
             svm = fit(gram, rows, [task.cost], workers.single())
             task.on_round(1)
@@ -63,8 +63,9 @@ def bagging(task: Task) -> Grown:
                 outputs = gram.evaluate(stack, measured, workers).predictions
                 for (svm, left_out), predictions in zip(trained[part], outputs, strict=True):
                     alone = Vote(problem.classes, len(truth))
-                    for vote, weight in ((alone, 1.0), (everyone, 1.0), (out_of_bag, left_out)):
-                        vote.add(predictions, weight)
+                    alone.add(predictions, 1.0)
+                    everyone.add(predictions, 1.0)
+                    out_of_bag.add(predictions, left_out.astype(float))
                     error = everyone.error(truth)
                     members.append(Member(svm, task.cost))
                     history.append(Round(alone.error(truth), 1.0, len(svm.support), error))

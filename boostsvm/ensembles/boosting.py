@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from boostsvm.ensembles.vote import Vote
 from boostsvm.svm.fit import fit
 from boostsvm.svm.gram import GramCache, Workload
 from boostsvm.svm.kernels import Kernel
+from boostsvm.svm.problem import Problem
 
 # A member that is exactly at chance can come out a rounding error better.
 _CHANCE_MARGIN = 1e-9
@@ -33,7 +35,6 @@ class Booster:
 
     def __init__(self, task: Task) -> None:
         self.task = task
-        self._grams: GramCache | None = None
 
     def member(self, number: int, weights: Floats) -> tuple[Member, Targets]:
         """Round `number`'s SVM, and its predictions for all training rows."""
@@ -44,20 +45,27 @@ class Booster:
         """D for the round after a member no better than chance, or the reason to stop."""
         return self.task.starting_weights()
 
-    def train(self, rows: Ints, kernel: Kernel, cost: float) -> tuple[Member, Targets]:
+    def grams(self, problem: Problem, rounds: int) -> GramCache:
+        # A round also predicts every row, which costs about as much as its solve.
+        rows = math.isqrt(self.task.size * len(problem))
+        return GramCache(problem, Workload(2 * rounds, rows), self.task.workers)
+
+    @cached_property
+    def _shared_grams(self) -> GramCache:
+        return self.grams(self.task.problem, self.task.settings.rounds)
+
+    def train(
+        self, rows: Ints, kernel: Kernel, cost: float, grams: GramCache | None = None
+    ) -> tuple[Member, Targets]:
         task = self.task
-        if self._grams is None:
-            # Predicting every row in every round costs as much as a solve on all of them.
-            workload = Workload(task.settings.rounds, math.isqrt(task.size * len(task.problem)))
-            self._grams = GramCache(task.problem, workload, task.workers)
-        with self._grams.open(kernel, task.workers) as gram:
+        with (grams or self._shared_grams).open(kernel, task.workers) as gram:
             svm = fit(gram, rows, [cost], task.workers)
             outputs = gram.evaluate(svm, np.arange(len(task.problem)), task.workers)
         return Member(svm, cost), outputs.predictions[0]
 
 
 def member_weight(error: float, classes: int, rows: int) -> float:
-    """β_k, with SAMME's term. A faultless member counts as wrong on half a row of average weight."""
+    """β_k, with SAMME's term. A faultless member counts as wrong on half an average row."""
     error = error or 0.5 / rows
     return 0.5 * (math.log(1 - error) - math.log(error) + math.log(classes - 1))
 

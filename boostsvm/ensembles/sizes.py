@@ -1,17 +1,29 @@
 """How many rows a member draws, and the C that suits that many."""
 
+import numpy as np
 
 from boostsvm.arrays import Ints
 from boostsvm.errors import BoostSVMError
 from boostsvm.settings import Settings
 
 _MOST_DRAWS_PER_ROW = 100
+_BOOST_PLUS_SHARE = 0.9
+_BALANCED_DRAWS = 1
 
 
 def draw_size(method: str, settings: Settings, groups: Ints) -> int:
     """m: the given count or fraction, or else the method's own default."""
     rows, given = len(groups), settings.sample_size
-    if method == "svm" or given is None:
+    if method == "svm":
+        return rows
+    if settings.balance and given is None:
+        counts = np.bincount(groups)
+        return min(rows, _BALANCED_DRAWS * int(counts[counts > 0].min()) * int((counts > 0).sum()))
+    if method == "boost-plus" and not settings.balance:
+        given = given or _BOOST_PLUS_SHARE
+        # Its rows are drawn without replacement.
+        return min(rows, given if isinstance(given, int) else max(2, round(given * rows)))
+    if given is None:
         return rows
     if isinstance(given, float):
         return max(2, round(given * rows))

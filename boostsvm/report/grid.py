@@ -54,7 +54,8 @@ def rates_picture(tuning: Tuning, name: str) -> bytes:
                 even = BoundaryNorm(levels, 256)
                 shown = axes.contourf(costs, gammas, rates, levels, cmap=colours, norm=even)
             else:
-                shown = axes.scatter(*np.meshgrid(costs, gammas), c=rates, s=200, cmap=colours)
+                places = np.meshgrid(np.array(costs), np.array(gammas))
+                shown = axes.scatter(*places, c=rates, s=200, cmap=colours)
             figure.colorbar(shown, label=tuning.metric, format="%.4g")
             axes.set(xlabel=titles[0], ylabel=titles[1])
             star = best.log2c, best.log2g

@@ -81,8 +81,8 @@ def _ranks_plot(section: Section) -> bytes:
         for place, (rank, _) in enumerate(ranked):
             last = max(other for other in range(count) if ranked[other][0] - rank <= critical)
             if last > max(place, reached):
-                ends, depth = [rank - 0.02, ranked[last][0] + 0.02], -0.2 - 0.18 * place
-                axes.plot(ends, [depth, depth], color="dimgrey", linewidth=4, clip_on=False)
+                ends, level = [rank - 0.02, ranked[last][0] + 0.02], -0.2 - 0.18 * place
+                axes.plot(ends, [level, level], color="dimgrey", linewidth=4, clip_on=False)
                 reached = last
         axes.set(xlim=(1, count), ylim=(-0.5 - math.ceil(count / 2), 0), yticks=[])
         axes.set_xticks(range(1, count + 1))

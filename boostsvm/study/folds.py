@@ -46,7 +46,7 @@ class Entry:
 
     def tuning_key(self, split: tuple[int, int], method: str) -> str | None:
         wanted = None if method == BASELINE else tuning_settings(method, self.methods[method])
-        return wanted and self.key(split, "tuning", wanted)
+        return None if wanted is None else self.key(split, "tuning", wanted)
 
     def rows(self, split: tuple[int, int]) -> tuple[Dataset, Dataset]:
         if self.test is not None:
@@ -108,7 +108,7 @@ def _tested(entry: Entry, model: TrainedModel, test: Dataset, workers: Workers) 
     points = model.points(test, workers)
     prediction = model.ensemble.predict(points, workers, True, test.targets, curve)
     # A round whose member was thrown away leaves the error as it was.
-    kept = np.cumsum([one.beta is not None for one in model.history.rounds] or [1])
+    kept = np.cumsum([one.beta is not None for one in model.history.rounds] or [True])
     return {
         **_scored(entry, test, prediction.outcome, prediction.ranking),
         "members": len(members),

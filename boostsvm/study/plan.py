@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -72,10 +72,16 @@ def _method_list(methods: Any) -> tuple[str, ...]:
     return chosen
 
 
-def _section(table: Any, known: Iterable[str], title: str) -> dict[str, Any]:
+def _section(table: Any, known: Collection[str], title: str) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise BoostSVMError(f"{title} must be a table of keys and values, not {quoted(table)}")
     spelled = {key.lower().replace("-", "_"): value for key, value in table.items()}
+    for key in set(spelled) - set(known):
+        for home, keys in (("[protocol]", _PROTOCOL_KEYS), ("[settings]", SETTING_NAMES)):
+            if key in keys:
+                raise BoostSVMError(
+                    f"{quoted(key)} does not belong in {title}; put it under {home}"
+                )
     check_names(spelled, known, f"key in {title}:")
     return spelled
 

@@ -71,7 +71,8 @@ def _finished(
     entries: Entries, jobs: list[Job], workers: Workers
 ) -> Iterator[tuple[Job, dict[str, Record] | str]]:
     """Small jobs run side by side; one that is alone, or needs the memory, gets every core."""
-    small, large = [], []
+    small: list[Job] = []
+    large: list[Job] = []
     for job in jobs:
         memory = _TABLES_IN_A_JOB * table_bytes(len(entries.by_name[job.name].data))
         (small if workers.spreads(len(jobs), memory) else large).append(job)

@@ -44,9 +44,8 @@ def _set_by_set(section: Section, rivals: list[str]) -> str:
                 s.name for s in differing if (s.merit(method) > s.merit(REFERENCE)) == is_ahead
             ]
             if names:
-                findings.append(
-                    f"{METHODS[method]} is significantly {word} than the plain SVM on {listed(names)}"
-                )
+                claim = f"{METHODS[method]} is significantly {word} than the plain SVM"
+                findings.append(f"{claim} on {listed(names)}")
     tested = [s for s in section.sets if any(s.methods[m].p_holm is not None for m in rivals)]
     if not findings and tested:
         names_tested = listed(one.name for one in tested)

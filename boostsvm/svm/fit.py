@@ -1,5 +1,6 @@
 """Train SVMs on row indices, as svm-train would on those rows, one class pair at a time."""
 
+import math
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -19,7 +20,7 @@ def fit(gram: Gram, rows: Ints, costs: Sequence[float], workers: Workers) -> Mac
     order, bounds = group_rows(groups, max(1, classes))
     grouped = rows[order]
     shape = (max(1, classes - 1), len(costs), len(rows))
-    require_memory(8 * np.prod(shape), workers.memory, f"an SVM of {classes} classes")
+    require_memory(8 * math.prod(shape), workers.memory, f"an SVM of {classes} classes")
     coef = np.zeros(shape)
     # A pair that lacks a class keeps the decision +1, for the class of lower rank.
     rho = np.full((max(1, classes * (classes - 1) // 2), len(costs)), -1.0)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from boostsvm.arrays import Floats, Matrix, dense, is_dense, spans
+from boostsvm.arrays import Floats, Matrix, column_variances, dense, is_dense, spans
 
 # Past this γ·‖x‖², norms minus dot products lose the digits that the RBF kernel needs.
 _CANCELLATION_LIMIT = 1e7
@@ -39,6 +39,10 @@ class Points:
 
     def __getitem__(self, rows: Any) -> "Points":
         return Points(self.values[rows], self.norms[rows])
+
+    def total_variance(self) -> float:
+        """The mean squared distance from the centre, or 1 if all the points are one."""
+        return float(column_variances(self.values).sum()) or 1.0
 
     def stretched(self, factors: Floats | None) -> "Points":
         if factors is None:

@@ -93,7 +93,6 @@ _library = cache(_Library)
 _this_thread = threading.local()
 
 
-@ctypes.CFUNCTYPE(c_ssize_t, c_void_p, c_void_p, c_size_t)
 def _on_c_stderr(cookie: int, start: int, size: int) -> int:
     text = ctypes.string_at(start, size)
     if b"max number of iterations" in text:
@@ -101,6 +100,9 @@ def _on_c_stderr(cookie: int, start: int, size: int) -> int:
     else:
         os.write(2, text)
     return size
+
+
+_stderr_writer = ctypes.CFUNCTYPE(c_ssize_t, c_void_p, c_void_p, c_size_t)(_on_c_stderr)
 
 
 class _StreamFunctions(ctypes.Structure):
@@ -118,7 +120,7 @@ def _stderr_filter() -> tuple[c_void_p, int] | None:
         return None
     libc = ctypes.CDLL(None)
     libc.fopencookie.restype = c_void_p
-    functions = _StreamFunctions(write=ctypes.cast(_on_c_stderr, c_void_p))
+    functions = _StreamFunctions(write=ctypes.cast(_stderr_writer, c_void_p))
     stream = libc.fopencookie(None, c_char_p(b"w"), functions)
     libc.setbuf(c_void_p(stream), None)
     return c_void_p.in_dll(libc, "stderr"), stream

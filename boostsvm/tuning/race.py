@@ -9,7 +9,6 @@ from itertools import product
 import numpy as np
 
 from boostsvm.arrays import Floats
-from boostsvm.svm.kernels import Points
 from boostsvm.tuning.cells import Cell
 from boostsvm.tuning.metrics import merit
 from boostsvm.tuning.validation import Validation
@@ -23,11 +22,6 @@ _GAIN_PER_ROW, _MOST_GAIN = 5e-7, 1e-3
 _EXPLORED_ROWS = 5000
 # Two cells that agree so far may still differ on about this many rows.
 _UNSEEN_DISAGREEMENTS = 2
-
-
-def _total_variance(points: Points) -> float:
-    centre = np.ravel(points.values.sum(axis=0)) / len(points)
-    return max(float(points.norms.mean() - centre @ centre), 1e-100)
 
 
 def _first_cells(cells: list[Cell], variance: float) -> list[Cell]:
@@ -136,7 +130,7 @@ class _Race:
 def race(validation: Validation, cells: list[Cell]) -> list[Cell]:
     """The cells that were tested on every fold. The winner is among them."""
     state = _Race(validation, cells)
-    live = _first_cells(cells, _total_variance(state.problem.points))
+    live = _first_cells(cells, state.problem.points.total_variance())
     while live:
         state.heat(live)
         live = state.untried_neighbours()

@@ -1,0 +1,282 @@
+"""Time boostsvm beside its peers, and print the ratios as Markdown.
+
+    python benchmarks/run.py DATA_FOLDER [PART ...]
+
+docs/performance.md lists what the folder must hold and what must be installed. Linux only.
+"""
+
+import contextlib
+import re
+import shutil
+import statistics
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from tabulate import tabulate
+from timing import BOOSTSVM, Run, fastest, peer_command, run_once, timed
+
+from boostsvm.datasets import samples
+
+# Each set with the C and γ that the full grid picks for it.
+SPEED_SUITE = {
+    "heart_scale": (2048, 2**-13),
+    "sonar_scale": (8, 2**-3),
+    "vehicle.scale": (32768, 2**-7),
+    "segment.scale": (512, 2**-3),
+    "a1a": (512, 2**-13),
+    "w1a": (128, 2**-7),
+    "dna.scale": (0.5, 2**-5),
+    "diabetes": (8192, 2**-11),
+    "german.numer": (128, 2**-11),
+    "splice": (2, 2**-5),
+    "svmguide1": (2, 2),
+}
+LARGE_SETS = {
+    "satimage.scale": (8, 2),
+    "pendigits": (8, 0.5),
+    "phishing": (8, 0.5),
+    "letter.scale": (16, 4),
+    "a9a": (1, 0.05),
+    "shuttle": (512, 8),
+    "news20.t": (8, 2**-10),
+}
+SCALED_FIRST = {"diabetes", "german.numer", "splice", "svmguide1", "pendigits", "shuttle"}
+SPARSE_SETS = {"a1a", "w1a", "dna.scale"}
+ACCURACY_SUITE = [
+    *(
+        [f"libsvm/{name}"]
+        for name in ["australian", "breast-cancer", "diabetes", "fourclass", "german.numer", "glass.scale", "heart", "ionosphere_scale", "liver-disorders", "sonar_scale", "splice", "svmguide2", "svmguide3", "vehicle.scale", "vowel.scale", "wine.scale"]
+    ),
+    *([f"raw/{n}"] for n in ("iris.data", "ecoli.data", "seeds_dataset.txt", "breast-cancer.arff")),
+    ["raw/wdbc.data", "--drop", "1"],
+]
+VARIANTS = ["sklearn", *(["intelex"] if find_spec("sklearnex") else [])]
+JSON = ["--format", "json"]
+NO_FILES = ["-gnuplot", "null", "-out", "null"]
+FOLDER = Path(sys.argv[1]).resolve() if sys.argv[1:] else sys.exit(__doc__)
+
+
+def data(name: str) -> Path:
+    path = FOLDER / "libsvm" / name
+    if name not in SCALED_FIRST:
+        return path
+    if not Path(name).exists():
+        Path(name).write_text(run_once(["svm-scale", path]).out)
+    return Path(name)
+
+
+def highest_index(*paths: Path) -> int:
+    return max(max(map(int, re.findall(r"(\d+):", path.read_text()))) for path in paths)
+
+
+def peers(name: str, **job: object) -> dict[str, list]:
+    variants = VARIANTS + ["sklearn sparse"] * (name in SPARSE_SETS)
+    # The likely winner goes first, so that the others can be stopped early.
+    order = variants[::-1] if name in SPARSE_SETS else variants
+    return {variant: peer_command(variant, **job) for variant in order}
+
+
+def fixed(cost: float, gamma: float) -> list:
+    return ["-c", cost, "-g", gamma, "--scale", "none"]
+
+
+def show(title: str, headers: list[str], rows: list[list]) -> None:
+    """A table; each column of ratios, marked by ×, ends in its geometric mean."""
+    if len(rows) > 2 and any("×" in header for header in headers):
+        means = [
+            statistics.geometric_mean(column) if "×" in header else None
+            for header, column in zip(headers, zip(*rows, strict=True), strict=True)
+        ]
+        rows = [*rows, ["geometric mean", *means[1:]]]
+    print(f"\n### {title}\n\n{tabulate(rows, headers, 'github', floatfmt='.2f')}", flush=True)
+
+
+def last_number(run: Run) -> float:
+    return float(run.out.split()[-1])
+
+
+def grid() -> None:
+    full_rows, fast_rows = [], []
+    tool = [sys.executable, shutil.which("svm-grid"), "-svmtrain", shutil.which("svm-train")]
+    for name in SPEED_SUITE:
+        theirs = timed(*tool, *NO_FILES, data(name))
+        peer, best = fastest(peers(name, run="grid", data=data(name)), theirs.seconds)
+        if best.cut_short or theirs.seconds < best.seconds:
+            peer, best = "svm-grid", theirs
+        peer_rate = last_number(best) if peer == "svm-grid" else best.report["accuracy"]
+        full = timed(BOOSTSVM, "grid", *NO_FILES, data(name))
+        fast = timed(BOOSTSVM, "grid", *NO_FILES, data(name), "--search", "fast")
+        full_rows.append(
+            [
+                *(name, full.seconds, theirs.seconds / full.seconds, full.out == theirs.out),
+                *(peer, best.seconds / full.seconds, last_number(full), peer_rate),
+            ]
+        )
+        fast_rows.append(
+            [name, fast.seconds, best.seconds / fast.seconds, last_number(fast), last_number(full)]
+        )
+    headers = ["set", "s", "× svm-grid", "same output", "best peer", "× peer", "rate", "peer's"]
+    show("grid", headers, full_rows)
+    show("grid --search fast", ["set", "s", "× peer's full grid", "rate", "full grid's"], fast_rows)
+
+
+def fast_loss() -> None:
+    losses = []
+    for path, *options in ACCURACY_SUITE:
+        command = [BOOSTSVM, "grid", FOLDER / path, *options, "--scale", "minmax", *NO_FILES]
+        full, fast = (
+            last_number(run_once([*command, "--search", how])) for how in ("full", "fast")
+        )
+        losses.append(full - fast)
+    row = [len(losses), losses.count(0), statistics.mean(losses), max(losses)]
+    show("What --search fast loses, in points", ["sets", "no loss", "mean", "worst"], [row])
+
+
+def ensembles() -> None:
+    for method in ("bagging", "boost"):
+        rows = []
+        for name, (cost, gamma) in SPEED_SUITE.items():
+            # Every fifth row is held out, so that the accuracies mean something.
+            lines = data(name).read_text().splitlines(keepends=True)
+            Path("test").write_text("".join(lines[::5]))
+            del lines[::5]
+            Path("train").write_text("".join(lines))
+            job = {"method": method, "cost": cost, "gamma": gamma, "data": "train", "test": "test"}
+            features = highest_index(data(name))
+            peer, best = fastest(peers(name, run="ensemble", features=features, **job))
+            members = best.report["members"]
+            options = ["--method", method, "--rounds", members, *fixed(cost, gamma), *JSON]
+            ours = timed(BOOSTSVM, "train", "train", "--test", "test", "-o", "m", *options)
+            scores = ours.report["test"]["accuracy"], best.report["accuracy"]
+            rows.append([name, members, ours.seconds, peer, best.seconds / ours.seconds, *scores])
+        headers = ["set", "rounds", "s", "best peer", "× peer", "accuracy", "peer's"]
+        show(f"{method}: train, then predict", headers, rows)
+
+
+def predict() -> None:
+    rows = []
+    for name, (cost, gamma) in (("a1a", (512, 2**-13)), ("satimage.scale", (8, 2))):
+        train, test = data(name), data(f"{name}.t")
+        job = {"method": "bagging", "cost": cost, "gamma": gamma, "data": train, "test": test}
+        job["features"], commands = highest_index(train, test), {}
+        for variant in VARIANTS[::-1]:
+            run_once(peer_command(variant, run="ensemble", model=variant, **job))
+            commands[variant] = peer_command(variant, run="predict", model=variant, **job)
+        run_once([BOOSTSVM, "train", train, "--method", "bagging", *fixed(cost, gamma), "-o", "m"])
+        run_once([BOOSTSVM, "export", "m", name])
+        each = f"ls {name}/*.model | xargs -P $(nproc) -I M svm-predict -q {test} M M.labels"
+        peer, best = fastest(commands | {"svm-predict": ["sh", "-c", each]})
+        ours = timed(BOOSTSVM, "predict", "m", test, *JSON)
+        accuracy = ours.report["test"]["accuracy"]
+        theirs = accuracy if peer == "svm-predict" else best.report["accuracy"]
+        rows.append([test.name, ours.seconds, peer, best.seconds / ours.seconds, accuracy, theirs])
+    show("predict, 50 members", ["set", "s", "best peer", "× peer", "accuracy", "peer's"], rows)
+
+
+def large() -> None:
+    rows = []
+    for name, (cost, gamma) in LARGE_SETS.items():
+        theirs = timed("svm-train", "-c", cost, "-g", gamma, data(name), f"{name}.model")
+        train = [BOOSTSVM, "train", data(name), "--method", "svm", *fixed(cost, gamma), "-o", "m"]
+        ours = timed(*train, *JSON)
+        vectors = int(re.findall(r"(?:Total nSV|\nnSV) = (\d+)", theirs.out)[-1])
+        rows.append(
+            [
+                name,
+                ours.seconds,
+                theirs.seconds / ours.seconds,
+                ours.report["support_vectors"],
+                vectors,
+            ]
+        )
+        if name == "a9a":
+            a9a_bagging(theirs)
+    show("One SVM", ["set", "s", "× svm-train", "support vectors", "svm-train's"], rows)
+
+
+def a9a_bagging(svm_train: Run) -> None:
+    said = run_once(["svm-predict", data("a9a.t"), "a9a.model", "labels"]).out
+    cost, gamma = LARGE_SETS["a9a"]
+    options = ["--method", "bagging", "--sample-size", 2000, *fixed(4 * cost, gamma), "-o", "m"]
+    ours = timed(BOOSTSVM, "train", data("a9a"), *options)
+    accuracy = run_once([BOOSTSVM, "predict", "m", data("a9a.t"), *JSON]).report["test"]["accuracy"]
+    row = [ours.seconds, svm_train.seconds / ours.seconds, accuracy, said.split()[2].rstrip("%")]
+    show(
+        "Bagging on a9a, 50 samples of 2000 rows",
+        ["s", "× svm-train", "accuracy", "svm-train's"],
+        [row],
+    )
+
+
+def memory() -> None:
+    rows = []
+    for name, (cost, gamma) in LARGE_SETS.items():
+        common = [data(name), "--memory", "1G", *fixed(cost, gamma), "-o", "m"]
+        runs = [
+            ["train", *common, "--method", "svm"],
+            ["train", *common, "--method", "bagging", "--rounds", 2],
+            ["predict", "m", data(name), "--memory", "1G"],
+            [
+                "grid",
+                data(name),
+                "--memory",
+                "1G",
+                "-g",
+                gamma,
+                "-log2c",
+                "0,2,2",
+                "-v",
+                2,
+                *NO_FILES,
+            ],
+        ]
+        rows.append([name, *(round(run_once([BOOSTSVM, *run]).megabytes) for run in runs)])
+    show("Peak megabytes with --memory 1G", ["set", "one SVM", "bagging", "predict", "grid"], rows)
+
+
+def compare() -> None:
+    files = list(map(samples.resolve, samples.all_samples()))
+    peer, best = fastest(peers("", run="compare", data=files))
+    ours = timed(BOOSTSVM, "compare", "--rounds", 50, *JSON)
+    accuracy = statistics.mean(row["accuracy"] for row in ours.report["results"])
+    row = [ours.seconds, peer, best.seconds / ours.seconds, accuracy, best.report["accuracy"]]
+    show("compare --rounds 50", ["s", "best peer", "× peer", "mean accuracy", "peer's"], [row])
+
+
+def startup() -> None:
+    train = ["train", data("heart_scale"), "-c", 1, "-g", 0.1, "-o", "m"]
+    row = [timed(BOOSTSVM, *arguments).seconds for arguments in (["--help"], train)]
+    show("Start-up, in seconds", ["--help", "train heart_scale -c 1 -g 0.1"], [row])
+
+
+def reading() -> None:
+    code = (
+        "import sys, time; from {} as load; "
+        "started = time.perf_counter(); load(sys.argv[1]); print(time.perf_counter() - started)"
+    )
+    Path("a9a x 10").write_bytes(data("a9a").read_bytes() * 10)
+    rows = []
+    for path in (data("a9a"), Path("a9a x 10")):
+        ours, theirs = (
+            min(
+                (run_once([sys.executable, "-c", code.format(loader), path]) for _ in range(3)),
+                key=last_number,
+            )
+            for loader in ("boostsvm import load", "sklearn.datasets import load_svmlight_file")
+        )
+        ratio = last_number(theirs) / last_number(ours)
+        rows.append([path.name, last_number(ours), ratio, round(ours.megabytes)])
+    show("Reading, without start-up", ["file", "s", "× load_svmlight_file", "peak megabytes"], rows)
+
+
+PARTS = (startup, reading, grid, fast_loss, ensembles, predict, large, memory, compare)
+
+if __name__ == "__main__":
+    by_name = {part.__name__: part for part in PARTS}
+    if unknown := set(sys.argv[2:]) - set(by_name):
+        sys.exit(f"unknown part {unknown.pop()}; choose from {', '.join(by_name)}")
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        for name in sys.argv[2:] or by_name:
+            by_name[name]()

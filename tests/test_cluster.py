@@ -1,0 +1,82 @@
+"""A real Dask scheduler and two worker processes, all on loopback."""
+
+import json
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from distributed import Client
+from helpers import SMALL_GRID, start, wait_until, without_times
+from test_compare import stored_records
+
+from boostsvm import cluster
+
+
+def dask(cleanup, *arguments):
+    command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+    command += ["--dashboard-address", "127.0.0.1:0"]
+    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    cleanup.callback(process.wait)
+    cleanup.callback(process.kill)
+    return process
+
+
+@pytest.fixture
+def two_workers():
+    with ExitStack() as cleanup:
+        dask(cleanup, "scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+        file = Path("scheduler.json")
+        wait_until(lambda: file.exists() and file.read_text().strip().endswith("}"))
+        address = json.loads(file.read_text())["address"]
+        workers = [dask(cleanup, "worker", address, "--nthreads", "1", "--no-nanny") for _ in "ab"]
+        with Client(address) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield address, workers
+
+
+def test_a_cluster_gives_the_local_numbers_even_if_a_worker_dies(cli, two_workers, monkeypatch):
+    address, workers = two_workers
+    for search in ("full", "fast"):
+        grid = ["grid", "sample:sonar", "--search", search, "-gnuplot", "null"]
+        assert cli(*grid, "--scheduler", address).out == cli(*grid).out
+
+    study = [
+        "compare",
+        "sample:glass",
+        "sample:sonar",
+        "--rounds",
+        10,
+        *SMALL_GRID,
+        "--repeats",
+        2,
+        "--format",
+        "json",
+    ]
+    with start(*study, "--scheduler", address, "--out", "study") as process:
+        wait_until(lambda: stored_records("study") > 10)
+        workers[0].kill()
+        assert stored_records("study") < 200
+        out, err = process.communicate(timeout=120)
+    assert process.returncode == 0, err
+    assert without_times(json.loads(out)["folds"]) == without_times(cli(*study).json["folds"])
+
+    versions = {**cluster.runtime_versions(), "algorithm": "0"}
+    monkeypatch.setattr(cluster, "runtime_versions", lambda: versions)
+    assert (
+        "has algorithm 1, but this machine has 0"
+        in cli(*study, "--scheduler", address, status=1).err
+    )
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(cli, monkeypatch):
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.5)
+    # The port is ours and nothing listens on it.
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
+        err = cli("grid", "sample:iris", "--scheduler", address, status=1).err
+    assert err.splitlines() == [err.strip()]
+    assert "no Dask scheduler answers" in err
