@@ -11,6 +11,7 @@ import shutil
 import statistics
 import sys
 import tempfile
+import tomllib
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -44,14 +45,7 @@ LARGE_SETS = {
 }
 SCALED_FIRST = {"diabetes", "german.numer", "splice", "svmguide1", "pendigits", "shuttle"}
 SPARSE_SETS = {"a1a", "w1a", "dna.scale"}
-ACCURACY_SUITE = [
-    *(
-        [f"libsvm/{name}"]
-        for name in ["australian", "breast-cancer", "diabetes", "fourclass", "german.numer", "glass.scale", "heart", "ionosphere_scale", "liver-disorders", "sonar_scale", "splice", "svmguide2", "svmguide3", "vehicle.scale", "vowel.scale", "wine.scale"]
-    ),
-    *([f"raw/{n}"] for n in ("iris.data", "ecoli.data", "seeds_dataset.txt", "breast-cancer.arff")),
-    ["raw/wdbc.data", "--drop", "1"],
-]
+ACCURACY_SUITE = Path(__file__).resolve().parent.parent / "configs" / "suite-all.toml"
 VARIANTS = ["sklearn", *(["intelex"] if find_spec("sklearnex") else [])]
 JSON = ["--format", "json"]
 NO_FILES = ["-gnuplot", "null", "-out", "null"]
@@ -124,8 +118,10 @@ def grid() -> None:
 
 def fast_loss() -> None:
     losses = []
-    for path, *options in ACCURACY_SUITE:
-        command = [BOOSTSVM, "grid", FOLDER / path, *options, "--scale", "minmax", *NO_FILES]
+    for dataset in tomllib.loads(ACCURACY_SUITE.read_text())["datasets"]:
+        path = FOLDER / Path(dataset["path"]).relative_to("suite")
+        options = [f"--drop={column}" for column in dataset.get("drop", [])]
+        command = [BOOSTSVM, "grid", path, *options, "--scale", "minmax", *NO_FILES]
         full, fast = (
             last_number(run_once([*command, "--search", how])) for how in ("full", "fast")
         )

@@ -17,6 +17,7 @@ ENVIRONMENT = {
     name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")
 }
 BOOSTSVM = str(Path(sys.executable).with_name("boostsvm"))
+PEER = Path(__file__).resolve().with_name("peer.py")
 # Runs shorter than this are repeated, and the median is taken.
 REPEAT_BELOW_SECONDS = 3
 
@@ -63,7 +64,7 @@ def timed(*command: object, limit: float | None = None) -> Run:
 
 def peer_command(variant: str, **job: object) -> list:
     details = {"intelex": "intelex" in variant, "sparse": "sparse" in variant, "jobs": JOBS, **job}
-    return [sys.executable, Path(__file__).with_name("peer.py"), json.dumps(details, default=str)]
+    return [sys.executable, PEER, json.dumps(details, default=str)]
 
 
 def fastest(commands: dict[str, list], limit: float | None = None) -> tuple[str, Run]:

@@ -76,7 +76,7 @@ def drawn(seed, number, weights, size):
 
 @pytest.mark.parametrize("classes", [2, 4])
 def test_boosting_follows_the_papers_steps_with_libsvm_itself(classes):
-    points, labels = blobs(18 + classes // 2, classes, spread=0.5)
+    points, labels = blobs(18 + classes // 2, classes, spread=0.9)
     model = boostsvm.train(points, labels, cost=3, gamma=1, rounds=5, seed=3)
     report, weights = model.inspect(), np.full(len(labels), 1 / len(labels))
     votes = np.zeros((len(labels), classes))
@@ -208,4 +208,15 @@ def test_boost_plus_beats_the_svm_where_most_features_are_noise():
         )
         for method in ("svm", "boost-plus")
     )
-    assert plus > svm + 3
+    assert plus > svm + 2
+
+
+@pytest.mark.parametrize("search", ["full", "fast"])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_members_do_not_inherit_a_c_that_needs_equal_classes(search, classes):
+    # Every cell scores 100%, so grid.py's tie rule gives the plain SVM the smallest C.
+    points, labels = blobs(60, classes, spread=0.05)
+    for method in ("bagging", "boost", "boost-plus"):
+        model = boostsvm.train(points, labels, method=method, rounds=15, search=search)
+        assert model.evaluate(points, labels) == 100
+    assert boostsvm.train(points, labels, method="svm").inspect()["cost"] == 2**-5

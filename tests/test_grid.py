@@ -1,5 +1,6 @@
 """`grid` as a replacement for grid.py."""
 
+import ctypes
 import platform
 import signal
 from pathlib import Path
@@ -18,6 +19,7 @@ from helpers import (
     write,
     write_rows,
 )
+from libsvm import svmutil
 
 import boostsvm
 from boostsvm.cli import grid_run
@@ -66,6 +68,7 @@ def test_scaling_gives_the_rates_of_svm_scale(cli):
     assert ours.out == tool("svm-grid", *SMALL_GRID, scaled("wine"))
 
 
+@on_glibc
 @pytest.mark.parametrize("options", [["-s", 3, "-p", 0.3], ["-s", 4, "-n", 0.4]])
 def test_regression_has_svm_trains_errors_and_picks_the_lowest(cli, options):
     data = write_rows("curve", *curve())
@@ -73,8 +76,13 @@ def test_regression_has_svm_trains_errors_and_picks_the_lowest(cli, options):
     found = cli("grid", data, *options, *ranges, *NO_PICTURE, "--format", "json").json
     for cell in found["cells"]:
         at = ["-c", 2 ** cell["log2c"], "-g", 2 ** cell["log2g"]]
-        said = tool("svm-train", "-v", 5, *options, *at, data)
-        assert f"Mean squared error = {cell['rate']:g}\n" in said
+        said = tool("svm-train", "-q", "-v", 5, *options, *at, data)
+        # Debian's LIBSVM is an older release, which stops elsewhere within the tolerance.
+        assert cell["rate"] == pytest.approx(float(said.split()[6]), rel=2e-3)
+        ctypes.CDLL(None).srand(1)
+        targets, rows = svmutil.svm_read_problem(data)
+        exact = svmutil.svm_train(targets, rows, list(map(str, ["-q", "-v", 5, *options, *at])))
+        assert cell["rate"] == float(f"{exact:g}")
     assert found["rate"] == min(cell["rate"] for cell in found["cells"])
 
 

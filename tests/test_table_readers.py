@@ -190,7 +190,7 @@ def test_a_header_above_categories_alone_is_found():
 
 @pytest.fixture
 def predict(cli):
-    cli("train", with_column(range(24), "id"), "-c", 100, "-g", 2, "--method", "svm", "-o", "m")
+    cli("train", with_column(range(24), "id"), "-c", 1000, "-g", 30, "--method", "svm", "-o", "m")
     return lambda text, status=0: cli("predict", "m", write("new", text), status=status)
 
 

@@ -14,6 +14,8 @@ from boostsvm.datasets.tokens import TOO_LARGE, Tokens, is_missing, number, too_
 from boostsvm.errors import DataError, quoted
 
 COMMA_NUMBER = re.compile(r"[-+]?(\d+|\d{1,3}(\.\d{3})+)?,\d+([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_POINT_NUMBER = re.compile(r"[-+]?[\d,]*\.\d+")
 # 1,234.5 or 1 234, 12%, $5: numbers in a spreadsheet's dress, which must not become categories.
 _DRESSED_NUMBER = re.compile(r"[-+(]?[$€£]? ?[-+]?\d[\d.,' \u202f]*[%$€£)]?")
 
@@ -26,13 +28,13 @@ class RawColumn:
         position: int,
         name: str | None,
         cells: Sequence[str] | Floats,
-        decimal_comma: bool = False,
+        separator: str = ",",
         declared: str | None = None,
     ) -> None:
         self.position, self.name = position, name
         # "numeric" or "nominal", where the file's header says so.
         self.declared = declared
-        self._cells, self._decimal_comma = cells, decimal_comma
+        self._cells, self._separator = cells, separator
 
     @property
     def title(self) -> str:
@@ -42,8 +44,11 @@ class RawColumn:
     def tokens(self) -> Tokens:
         cells = self._cells
         tokens = Tokens.of(cells.astype(str).tolist() if isinstance(cells, np.ndarray) else cells)
-        if not self._decimal_comma or not any(map(COMMA_NUMBER.fullmatch, tokens.words)):
-            return Tokens(tokens.words, tokens.codes)
+        with_comma = list(filter(COMMA_NUMBER.fullmatch, tokens.words))
+        # 1,234 could be a thousand and more, unless the separator or another cell settles it.
+        is_unclear = self._separator != ";" and all(map(_THOUSANDS.fullmatch, with_comma))
+        if not with_comma or is_unclear or any(map(_POINT_NUMBER.fullmatch, tokens.words)):
+            return tokens
         words = [
             word.replace(".", "").replace(",", ".") if COMMA_NUMBER.fullmatch(word) else word
             for word in tokens.words

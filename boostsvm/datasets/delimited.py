@@ -74,7 +74,7 @@ def _separator(lines: list[str], source: str) -> str:
         cells = [c for row in rows if len(row) == width for c in row[:50] if c.strip()]
         numeric = sum(map(_is_number, cells)) / max(1, len(cells))
         agreement = agreeing / len(rows) if width > 1 else 0.0
-        return agreement >= 0.5, numeric if numeric > 0.5 else 0.0, agreement >= 0.5 or agreement
+        return agreement >= 0.5, numeric if numeric >= 0.45 else 0.0, agreement >= 0.5 or agreement
 
     best = max(_SEPARATORS, key=fitness)
     if best == "\t":
@@ -224,9 +224,7 @@ def read_delimited(text: str, source: str, header: bool | None, schema: Schema |
         skipped.remove(starts[start - 1] + 1)
     notes = [_skipped_note(skipped)] if skipped else []
     columns = [
-        RawColumn(
-            position, names[position].strip() or None if names else None, cells, separator != ","
-        )
+        RawColumn(position, names[position].strip() or None if names else None, cells, separator)
         for position, cells in enumerate(zip(*compress(rows, keep), strict=False))
         if position < width
     ]

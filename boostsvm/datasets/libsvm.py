@@ -34,7 +34,7 @@ class SparseRows:
 def looks_like_libsvm(text: str) -> bool:
     pairs = others = 0
     for line in text[:100_000].split("\n")[:200]:
-        words = line.partition("#")[0].split()
+        words = line.partition("#")[0].replace(": ", ":").split()
         paired = [word for word in words if _PAIR.match(word)]
         # A time of day in a table has the look of a pair too.
         is_time = len(paired) == 1 and re.search("[,;]", line)

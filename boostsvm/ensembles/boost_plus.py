@@ -41,7 +41,7 @@ def _weight_by_bin(values: Matrix, labels: Ints, weights: Floats) -> Floats:
         bins = sum(values > cut for cut in cuts)
         cells = (np.arange(width) * _BINS + bins) * classes + labels[:, None]
         totals = np.bincount(cells.ravel(), np.repeat(weights, width), width * _BINS * classes)
-        return totals.reshape(width, _BINS, classes)
+        return totals.astype(float).reshape(width, _BINS, classes)
     rows, columns, _ = entries(values)
     nonzero = np.bincount(columns * classes + labels[rows], weights[rows], width * classes)
     by_class = nonzero.reshape(width, classes)

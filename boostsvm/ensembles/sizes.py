@@ -8,7 +8,6 @@ from boostsvm.settings import Settings
 
 _MOST_DRAWS_PER_ROW = 100
 _BOOST_PLUS_SHARE = 0.9
-_BALANCED_DRAWS = 1
 
 
 def draw_size(method: str, settings: Settings, groups: Ints) -> int:
@@ -17,8 +16,9 @@ def draw_size(method: str, settings: Settings, groups: Ints) -> int:
     if method == "svm":
         return rows
     if settings.balance and given is None:
-        counts = np.bincount(groups)
-        return min(rows, _BALANCED_DRAWS * int(counts[counts > 0].min()) * int((counts > 0).sum()))
+        # Each class gives as many rows as the median class has: of two, the rarer.
+        counts = np.sort(np.unique(groups, return_counts=True)[1])
+        return min(rows, len(counts) * int(counts[(len(counts) - 1) // 2]))
     if method == "boost-plus" and not settings.balance:
         given = given or _BOOST_PLUS_SHARE
         # Its rows are drawn without replacement.

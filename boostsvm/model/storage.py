@@ -198,7 +198,7 @@ def load_model(path: PathLike, memory: int) -> TrainedModel:
             classes,
             arrays["indices"],
             tuple(map(_column, header["columns"])),
-            header["label"] and _column(header["label"]),
+            None if header["label"] is None else _column(header["label"]),
             header["width"],
         )
         coding = scaling = None
@@ -225,7 +225,7 @@ def load_model(path: PathLike, memory: int) -> TrainedModel:
             Preprocessor(settings.scale, coding, scaling),
             Ensemble(vectors, tuple(_members(header, arrays, slots))),
             History(**{**history, "rounds": tuple(Round(**one) for one in history["rounds"])}),
-            header["choice"] and Choice(**header["choice"]),
+            None if header["choice"] is None else Choice(**header["choice"]),
             tuple(HardRow(**row) for row in header["hardest"]),
         )
         check_model(model)

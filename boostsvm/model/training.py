@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,7 +32,7 @@ from boostsvm.settings import (
 from boostsvm.svm.kernels import Kernel, Points
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.solver import Formulation
-from boostsvm.tuning.cells import Grid, Rates
+from boostsvm.tuning.cells import Cell, Grid, Rates
 from boostsvm.tuning.metrics import chosen_metric
 from boostsvm.tuning.search import Tuning, search
 
@@ -43,6 +44,16 @@ _GROWERS: dict[str, Callable[[Task], Grown]] = {
     "boost-plus": boost_plus,
 }
 _HARDEST_ROWS = 20
+
+
+class Choices(NamedTuple):
+    """One search serves every method."""
+
+    for_svm: Choice
+    for_members: Choice
+
+    def of(self, method: str) -> Choice:
+        return self.for_svm if method == "svm" else self.for_members
 
 
 def check_data(data: Dataset, settings: Settings) -> None:
@@ -164,16 +175,21 @@ class Trainer:
         problem, kernel, grid = self._problem(settings), _kernel(settings, 1.0), self.grid(settings)
         return search(problem, kernel, grid, settings, self.workers, known, on_rates)
 
-    def choose(self, settings: Settings) -> Choice:
-        found = self.search(settings)
-        capped = len(found.capped)
-        return Choice(found.cost, found.gamma, found.metric, found.rate, found.rows, capped)
+    def choose(self, settings: Settings) -> Choices:
+        found, grid = self.search(settings), self.grid(settings)
+
+        def at(cell: Cell) -> Choice:
+            cost, gamma, rate = grid.cost(cell.log2c), grid.gamma(cell.log2g), found.rates[cell]
+            return Choice(cost, gamma, found.metric, rate, found.rows, len(found.capped))
+
+        return Choices(at(found.best), at(found.best_for_members))
 
     @cached_property
     def _origin(self) -> Origin:
         return Origin(self.data.name, self.data.fingerprint(), len(self.data))
 
-    def fit(self, method: str, settings: Settings, choice: Choice | None) -> TrainedModel:
+    def fit(self, method: str, settings: Settings, choices: Choices | None) -> TrainedModel:
+        choice = None if choices is None else choices.of(method)
         data, fixed = self.data, self.grid(settings)
         size = draw_size(method, settings, data.groups)
         cost, gamma = fixed.fixed_cost, fixed.fixed_gamma

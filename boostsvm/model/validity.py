@@ -85,7 +85,6 @@ def check_model(model: TrainedModel) -> None:
     vectors, members = model.ensemble.vectors, model.ensemble.members
     features = _feature_count(model.preprocessor, model.schema)
     require(model.method in METHODS and members and vectors.values.shape[1] == features)
-    require(model.choice is None or bool(model.choice))
     for member in members:
         _check_member(member, len(model.schema.classes or ()), len(vectors), features)
     history = model.history

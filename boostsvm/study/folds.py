@@ -10,7 +10,7 @@ from boostsvm.arrays import Floats, Targets
 from boostsvm.datasets.dataset import Dataset
 from boostsvm.errors import BoostSVMError
 from boostsvm.model.trained import Choice, TrainedModel
-from boostsvm.model.training import Trainer, tuning_settings
+from boostsvm.model.training import Choices, Trainer, tuning_settings
 from boostsvm.parallel import Workers
 from boostsvm.settings import Settings
 from boostsvm.tuning.folds import stratified_folds
@@ -131,16 +131,17 @@ def _run(entry: Entry, job: Job, workers: Workers) -> dict[str, Record]:
         settings = entry.seeded(entry.methods[method], job.split)
         if settings.scale not in trainers:
             trainers[settings.scale] = Trainer(training, settings.scale, workers)
-        trainer, choice, tuning_seconds = trainers[settings.scale], None, 0.0
+        trainer, choices, tuning_seconds = trainers[settings.scale], None, 0.0
         wanted, key = tuning_settings(method, settings), entry.tuning_key(job.split, method)
         if wanted is not None and key is not None:
             if key not in records:
                 started = time.perf_counter()
-                records[key] = {"choice": asdict(trainer.choose(wanted))}
+                records[key] = {"choices": list(map(asdict, trainer.choose(wanted)))}
                 records[key]["seconds"] = time.perf_counter() - started
-            choice, tuning_seconds = Choice(**records[key]["choice"]), records[key]["seconds"]
+            choices = Choices(*(Choice(**fields) for fields in records[key]["choices"]))
+            tuning_seconds = records[key]["seconds"]
         started = time.perf_counter()
-        model = trainer.fit(method, settings, choice)
+        model = trainer.fit(method, settings, choices)
         records[entry.key(job.split, method)] = {
             "seconds": tuning_seconds + time.perf_counter() - started,
             "tuning_seconds": tuning_seconds,

@@ -28,6 +28,9 @@ class Tuning:
     # The cells that were tested on every fold, in grid.py's order.
     rates: Rates
     best: Cell
+    # With nearly every α at its bound, an SVM works only while its classes are of equal size.
+    # A random draw upsets that and leaves a constant vote, so members take the best other cell.
+    best_for_members: Cell
     cost: float
     gamma: float
     # The cells in which LIBSVM gave up at its iteration cap.
@@ -102,10 +105,13 @@ def search(
                 for cell in done:
                     validation.forget(cell)
     best = winner(metric, rates, order)
+    saturated = {twin for cell in validation.saturated for twin in twins[cell]}
+    unsaturated = {cell: rate for cell, rate in rates.items() if cell not in saturated}
     return Tuning(
         metric,
         {cell: rates[cell] for cell in order if cell in rates},
         best,
+        winner(metric, unsaturated or rates, order),
         grid.cost(best.log2c),
         grid.gamma(best.log2g),
         tuple(cell for cell in order if cell in validation.capped),

@@ -10,6 +10,7 @@ import numpy as np
 
 from boostsvm.arrays import Flags, Ints, spans
 from boostsvm.parallel import Workers
+from boostsvm.settings import C_SVC
 from boostsvm.svm.fit import fit
 from boostsvm.svm.gram import GramCache, Workload
 from boostsvm.svm.kernels import Kernel
@@ -19,6 +20,7 @@ from boostsvm.tuning.cells import Cell, Grid
 from boostsvm.tuning.metrics import measure
 
 _COSTS_IN_A_JOB = 32
+_SATURATED = 0.9
 _creating_cache = threading.Lock()
 
 
@@ -28,6 +30,13 @@ class Walk(NamedTuple):
     kernel: Kernel
     costs: tuple[float, ...]
     fold: int
+
+
+class Walked(NamedTuple):
+    outputs: Outputs
+    # For each C: whether LIBSVM gave up, and whether nearly every α is at its bound.
+    capped: Flags
+    saturated: Flags
 
 
 class FoldedProblem:
@@ -61,13 +70,17 @@ class FoldedProblem:
             return self._grams
 
 
-def run_walk(shared: FoldedProblem, walk: Walk, workers: Workers) -> tuple[Outputs, Flags]:
+def run_walk(shared: FoldedProblem, walk: Walk, workers: Workers) -> Walked:
     # LIBSVM trains on the other folds joined in order, and the order of rows affects SMO's path.
     training = np.concatenate(shared.folds[: walk.fold] + shared.folds[walk.fold + 1 :])
     with shared.grams(workers).open(walk.kernel, workers) as gram:
         machines = fit(gram, training, walk.costs, workers)
         outputs = gram.evaluate(machines, shared.folds[walk.fold], workers, shared.scored)
-    return outputs, machines.capped
+    problem, saturated = shared.problem, np.zeros(len(walk.costs), dtype=bool)
+    if problem.formulation.svm_type == C_SVC:
+        bounds = problem.class_weights[problem.targets[training]].sum() * len(machines.coef)
+        saturated = abs(machines.coef).sum(axis=(0, 2)) > _SATURATED * bounds * np.array(walk.costs)
+    return Walked(outputs, machines.capped, saturated)
 
 
 class Validation:
@@ -79,6 +92,7 @@ class Validation:
         self.shared, self.grid, self.metric = shared, grid, metric
         self.folds = range(len(shared.folds))
         self.capped: set[Cell] = set()
+        self.saturated: set[Cell] = set()
         self.on_solved: Callable[[float], None] = lambda count: None
         self._kernel, self._workers = kernel, workers
         self._outputs: dict[Cell, dict[int, Outputs]] = defaultdict(dict)
@@ -99,12 +113,16 @@ class Validation:
                 for part in spans(len(cells), _COSTS_IN_A_JOB):
                     costs = tuple(self.grid.cost(cell.log2c) for cell in cells[part])
                     walks[Walk(kernel, costs, fold)] = cells[part]
-        for walk, (outputs, capped) in self._workers.run(run_walk, self.shared, list(walks)):
+        for walk, (outputs, capped, saturated) in self._workers.run(
+            run_walk, self.shared, list(walks)
+        ):
             for index, cell in enumerate(walks[walk]):
                 scores = None if outputs.scores is None else outputs.scores[:, index]
                 self._outputs[cell][walk.fold] = Outputs(outputs.predictions[index], scores)
                 if capped[index]:
                     self.capped.add(cell)
+                if saturated[index]:
+                    self.saturated.add(cell)
             self.on_solved(len(walk.costs))
             yield [cell for cell in walks[walk] if len(self._outputs[cell]) == len(self.folds)]
 
