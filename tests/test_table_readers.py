@@ -72,6 +72,10 @@ SAVED = {
     "trailing separator": CSV.replace("\n", ",\n"),
     "repeated header": joined([NAMES, *ROWS[:9], NAMES, *ROWS[9:]]),
     "mixed case": CSV.replace("0.5,Yes", "0.5,YES").replace("10.25,red", "10.25,Red"),
+    "full stops": CSV.replace("0.5,Yes", "0.5,Yes."),
+    "full-width letters": CSV.replace("0.5,Yes", "0.5,Ｙｅｓ"),
+    "minus signs": CSV.replace("-", "\u2212"),
+    "tabs and spaces in text": CSV.replace(",", "\t").replace("blue", "a blue"),
     "utf-16": CSV.replace("\n", "\r\n").encode("utf-16"),
     "windows-1252": CSV.replace("length", "Länge").encode("cp1252"),
     "arff": ARFF_HEAD + BODY,
@@ -105,9 +109,10 @@ def test_every_way_of_saving_gives_the_same_rows(way):
         ),
         (BODY.replace("1.25", "l.25", 1), "line 1: 'l.25'"),
         (CSV.replace("\n2.25", '\n"1,002.25"'), "line 4: '1,002.25'"),
+        (CSV.replace("\n2.25", "\n#DIV/0!"), "line 4: '#DIV/0!'"),
         (CSV.replace("\n2.25", "\ninf"), "line 4: 'inf' .* infinite"),
         (CSV.replace(".5,", ".5%,"), "line 2: '-3.5%'"),
-        (joined([NAMES]), "usable column|no rows|label"),
+        (joined([NAMES]), "only a header"),
         (ARFF_HEAD + BODY.replace("2.25,green", "2.25,grey", 1), "line 11: 'grey' is not a value"),
         (ARFF_HEAD + BODY.replace("2.25,green", "2.25", 1), "line 11: the row has 3 values"),
         (ARFF_HEAD + "{0 1, 0 2}\n", "line 9: index 0 appears twice"),
@@ -120,6 +125,18 @@ def test_every_way_of_saving_gives_the_same_rows(way):
 def test_a_damaged_table_is_refused_with_its_line(content, message):
     with pytest.raises(BoostSVMError, match=message):
         boostsvm.train(write("d", content))
+
+
+def test_points_are_thousands_where_commas_are_decimal():
+    data = boostsvm.load(write("d", "a;b;class\n1,5;1.045;x\n2,5;17;y\n1.000,5;2.000;x\n"))
+    assert data.features.tolist() == [[1.5, 1045], [2.5, 17], [1000.5, 2000]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("rows", [2, 500])
+def test_labels_keep_their_letters(encoding, rows):
+    text = "1.5,ok\n" * rows + "2.5,café – 5 µm\n"
+    assert boostsvm.load(write("d", text.encode(encoding))).schema.classes[0] == "café – 5 µm"
 
 
 def test_dense_rows_have_their_label_first():

@@ -15,6 +15,7 @@ from boostsvm.errors import DataError, quoted
 
 COMMA_NUMBER = re.compile(r"[-+]?(\d+|\d{1,3}(\.\d{3})+)?,\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_POINTS_IN_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+")
 _POINT_NUMBER = re.compile(r"[-+]?[\d,]*\.\d+")
 # 1,234.5 or 1 234, 12%, $5: numbers in a spreadsheet's dress, which must not become categories.
 _DRESSED_NUMBER = re.compile(r"[-+(]?[$€£]? ?[-+]?\d[\d.,' \u202f]*[%$€£)]?")
@@ -28,13 +29,13 @@ class RawColumn:
         position: int,
         name: str | None,
         cells: Sequence[str] | Floats,
-        separator: str = ",",
+        decimal_comma: bool = False,
         declared: str | None = None,
     ) -> None:
         self.position, self.name = position, name
         # "numeric" or "nominal", where the file's header says so.
         self.declared = declared
-        self._cells, self._separator = cells, separator
+        self._cells, self._decimal_comma = cells, decimal_comma
 
     @property
     def title(self) -> str:
@@ -44,16 +45,19 @@ class RawColumn:
     def tokens(self) -> Tokens:
         cells = self._cells
         tokens = Tokens.of(cells.astype(str).tolist() if isinstance(cells, np.ndarray) else cells)
-        with_comma = list(filter(COMMA_NUMBER.fullmatch, tokens.words))
-        # 1,234 could be a thousand and more, unless the separator or another cell settles it.
-        is_unclear = self._separator != ";" and all(map(_THOUSANDS.fullmatch, with_comma))
-        if not with_comma or is_unclear or any(map(_POINT_NUMBER.fullmatch, tokens.words)):
+        words = tokens.words
+        with_comma = list(filter(COMMA_NUMBER.fullmatch, words))
+        # 1,234 could be a thousand and more, unless the file or another cell settles it.
+        is_settled = self._decimal_comma or not all(map(_THOUSANDS.fullmatch, with_comma))
+        pointed = filter(_POINT_NUMBER.fullmatch, words)
+        if not is_settled or not all(map(_POINTS_IN_THOUSANDS.fullmatch, pointed)):
             return tokens
-        words = [
-            word.replace(".", "").replace(",", ".") if COMMA_NUMBER.fullmatch(word) else word
-            for word in tokens.words
+        is_number = (COMMA_NUMBER.fullmatch(w) or _POINTS_IN_THOUSANDS.fullmatch(w) for w in words)
+        respelled = [
+            word.replace(".", "").replace(",", ".") if numeric else word
+            for word, numeric in zip(words, is_number, strict=True)
         ]
-        return Tokens(words, tokens.codes)
+        return Tokens(respelled, tokens.codes)
 
     @cached_property
     def _parsed(self) -> tuple[Floats, Ints]:
@@ -63,7 +67,7 @@ class RawColumn:
             return self._cells, no_rows
         with suppress(ValueError):
             values = np.fromiter(map(float, self._cells), float, len(self._cells))
-            if "_" not in "".join(self._cells):
+            if not self._decimal_comma and "_" not in "".join(self._cells):
                 return values, no_rows
         words, codes = self.tokens.words, self.tokens.codes
         values = np.array([number(word) for word in words], dtype=float)

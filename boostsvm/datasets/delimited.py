@@ -19,7 +19,8 @@ Row = list[str]
 
 # In order of preference. A space stands for any run of spaces and tabs.
 _SEPARATORS = ("\t", ";", ",", "|", " ")
-_MARKER = re.compile(r"\s*(#(?!N/A)|%|//)+")
+# What starts a comment. A spreadsheet's #N/A and #DIV/0! are cells.
+_MARKER = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//)+")
 _SAMPLE_LINES = 200
 
 
@@ -65,18 +66,19 @@ def _separator(lines: list[str], source: str) -> str:
     count = max(3, min(_SAMPLE_LINES, 200_000 // len(filled[-1])))
     sample = filled[:: max(1, len(filled) // count)]
 
-    def fitness(separator: str) -> tuple[bool, float, float]:
+    def fitness(separator: str) -> float:
         try:
             rows = [split_rows([line], separator, source)[0][0] for line in sample]
         except DataError:
-            return False, 0.0, 0.0
+            return 0.0
         width, agreeing = _commonest_width(rows)
         cells = [c for row in rows if len(row) == width for c in row[:50] if c.strip()]
         numeric = sum(map(_is_number, cells)) / max(1, len(cells))
-        agreement = agreeing / len(rows) if width > 1 else 0.0
-        return agreement >= 0.5, numeric if numeric >= 0.45 else 0.0, agreement >= 0.5 or agreement
+        # A wrong separator can find a few numbers inside text, but seldom half the cells.
+        return (width > 1) * agreeing / len(rows) * (1 + numeric * (numeric >= 0.45))
 
-    best = max(_SEPARATORS, key=fitness)
+    scores = {separator: fitness(separator) for separator in _SEPARATORS}
+    best = next(one for one in _SEPARATORS if scores[one] >= 0.9 * max(scores.values()))
     if best == "\t":
         # Tabs that are doubled to line columns up are white space, not empty cells.
         rows = filled[len(filled) > 1 :]
@@ -223,8 +225,12 @@ def read_delimited(text: str, source: str, header: bool | None, schema: Schema |
     if names is not None:
         skipped.remove(starts[start - 1] + 1)
     notes = [_skipped_note(skipped)] if skipped else []
+    sample = (cell for row in rows[start:][-_SAMPLE_LINES:] for cell in row[:1000])
+    decimal_comma = separator == ";" and any(map(COMMA_NUMBER.fullmatch, sample))
     columns = [
-        RawColumn(position, names[position].strip() or None if names else None, cells, separator)
+        RawColumn(
+            position, names[position].strip() or None if names else None, cells, decimal_comma
+        )
         for position, cells in enumerate(zip(*compress(rows, keep), strict=False))
         if position < width
     ]

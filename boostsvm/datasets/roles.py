@@ -10,7 +10,7 @@ from boostsvm.datasets.options import ReadOptions
 from boostsvm.errors import DataError, listed, quoted, suggestion
 
 _LABEL_NAME = re.compile(r"class(es)?|labels?|target|outcome|class[ _.-]?(label|name)", re.I)
-_LIKELY_LABEL_NAME = re.compile(r"y|species|diagnosis|category|response", re.I)
+_LIKELY_LABEL_NAME = re.compile(r"species|diagnosis", re.I)
 _ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?id|id[ _.-].*|idx|index|unnamed: 0|row[ _.]?(names?|id|number)?|no\.?|#"
     r"|.*(code|serial|sample|case|record)[ _.-]?(number|no\.?))|.*[a-z]I[Dd]"
@@ -77,13 +77,15 @@ def _could_be_classes(column: RawColumn, rows: int) -> bool:
 
 def _label_candidates(columns: list[RawColumn], rows: int, task: str) -> list[RawColumn]:
     """One column if the label is evident, otherwise those that it could be."""
-    for pattern, among in ((_LABEL_NAME, columns), (_LIKELY_LABEL_NAME, [columns[0], columns[-1]])):
-        named = [column for column in among if pattern.fullmatch(column.name or "")]
-        # A column named y beside one named x is a coordinate.
-        if len(named) == 1 and not (
-            str(named[0].name).lower() == "y"
-            and any(str(column.name).lower() == "x" for column in columns)
-        ):
+    names = {column: (column.name or "").lower() for column in columns}
+    # A column named y beside one named x is a coordinate.
+    is_y = [] if "x" in names.values() else [c for c in columns if names[c] == "y"]
+    for named in (
+        [column for column in columns if _LABEL_NAME.fullmatch(names[column])],
+        is_y,
+        [column for column in columns if _LIKELY_LABEL_NAME.fullmatch(names[column])],
+    ):
+        if len(named) == 1:
             return named
     first, last = columns[0], columns[-1]
     if task == "regression":
@@ -119,6 +121,8 @@ def assign_roles(table: RawTable, options: ReadOptions) -> tuple[RawColumn, list
     source, rows = table.source, len(table.lines)
     dropped = set(find_columns(table, options.drop, "--drop"))
     kept = set(find_columns(table, options.keep + options.categorical, "--keep"))
+    if rows < 2:
+        raise DataError(source, "it has only one row, or only a header; training needs more")
     labels = [] if options.label is None else find_columns(table, [options.label], "--label")
     if len(labels) > 1 or dropped.intersection(labels):
         raise DataError(source, "--label must name one column, and one that --drop does not")

@@ -19,6 +19,7 @@ _NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": "it is an Excel workbook; save it as CSV",
     b"\x1f\x9d": "it is a .Z archive; unpack it with gunzip",
 }
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CHUNK_BYTES = 1 << 20
 # Peak memory for each byte of text, in the hungriest case: a table of one-letter cells.
 _MEMORY_PER_BYTE = 16
@@ -72,10 +73,9 @@ def read_text(path: str, source: str, memory: int) -> str:
     for magic, cause in _NOT_TEXT.items():
         if data.startswith(magic):
             raise DataError(source, cause)
-    # Data is all digits and punctuation, so the check for garbled prose is off.
-    match = from_bytes(
-        data, steps=1, threshold=100.0, cp_isolation=["utf_8", "utf_16", "cp1252"]
-    ).best()
+    # Data is not prose, so how garbled it looks is no guide: the first encoding that fits wins.
+    fits = from_bytes(data, 1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    match = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
     text = "\0" if match is None else str(match)
     if "\0" in text:
         raise DataError(source, "it is not a text file; unpack it, or save it as UTF-8 text")

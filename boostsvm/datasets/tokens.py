@@ -1,7 +1,7 @@
 """What a cell of text means: a number, a missing value, or one of a column's categories."""
 
 import math
-import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -68,7 +68,9 @@ def _meaning(word: str, keep_case: bool) -> tuple[int, float, str]:
     """A key that is equal for spellings of one value, and sorts numbers before words."""
     value = number(word)
     if value is None:
-        return 1, 0.0, word.casefold() + (word if keep_case else "")
+        # C4.5's files, such as adult.test, end each row with a full stop.
+        word = unicodedata.normalize("NFKC", word).removesuffix(".")
+        return 1, 0.0, word.casefold() + "\0" + word * keep_case
     # Whole numbers too long for a float are told apart by their digits.
     return 0, value, word.lstrip("+0") if abs(value) >= 2**53 else ""
 
@@ -109,12 +111,8 @@ def match(tokens: Tokens, values: Sequence[str]) -> tuple[Ints, list[str]]:
     def place(word: str) -> int:
         if is_missing(word):
             return -1
-        # C4.5's files, such as adult.test, end each row with a full stop.
-        for spelling in (word, re.sub(r"\.$", "", word), word + "."):
-            found = exact.get(_meaning(spelling, True), loose.get(_meaning(spelling, False)))
-            if found is not None:
-                return found
-        return unknown.setdefault(word, len(values) + len(unknown))
+        found = exact.get(_meaning(word, True), loose.get(_meaning(word, False)))
+        return unknown.setdefault(word, len(values) + len(unknown)) if found is None else found
 
     places = np.array([place(word) for word in tokens.words], dtype=np.int64)
     return places[tokens.codes], list(unknown)
