@@ -5,15 +5,14 @@ import pickle
 import sys
 from pathlib import Path
 
+import numpy as np
+from sklearn.datasets import load_svmlight_file
+
 job = json.loads(sys.argv[1])
 if job["intelex"]:
-    from sklearnex import patch_sklearn
-
-    patch_sklearn(["SVC"], verbose=False)
-
-import numpy as np  # noqa: E402
-from sklearn.datasets import load_svmlight_file  # noqa: E402
-from sklearn.svm import SVC  # noqa: E402
+    from sklearnex.svm import SVC
+else:
+    from sklearn.svm import SVC
 
 JOBS, ROUNDS = job["jobs"], 50
 GRID = {"C": 2.0 ** np.arange(-5, 16, 2), "gamma": 2.0 ** np.arange(3, -16, -2)}
