@@ -55,6 +55,11 @@ def assemble(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) 
     return csr_array((values, (rows, columns)), shape=shape)
 
 
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """The sorted values, once each. Without the counts, NumPy would spend 10 ms importing ma."""
+    return np.unique(values, return_counts=True)[0]
+
+
 def spans(length: int, size: int) -> Iterator[slice]:
     """Consecutive slices of at most `size` items."""
     size = max(1, size)

@@ -1,5 +1,6 @@
 """The boostsvm command, and the one place where errors become messages and exit statuses."""
 
+import gc
 import io
 import os
 import sys
@@ -58,6 +59,8 @@ def exit_status(arguments: list[str]) -> int:
 def run() -> None:
     # Set before NumPy loads, these spare it starting BLAS threads that boostsvm would not use.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+    # Arrays make few cycles, so frequent collections would only slow imports and readers.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     status = exit_status(sys.argv[1:])

@@ -145,8 +145,7 @@ class _Block:
                 return whole.astype(float)
         texts = self._padded(words)
         try:
-            with np.errstate(over="ignore"):
-                values = texts.astype(float)
+            values = np.fromiter(map(float, texts.tolist()), float, len(texts))
             faults = np.isnan(values) | (np.strings.find(texts, b"_") >= 0)
         except ValueError:
             faults = np.array([number(t.decode("ascii", "replace")) is None for t in texts])

@@ -4,6 +4,9 @@ One tuned SVM is too stable for resampling alone to help. Here each member weigh
 at random, favouring those that tell the classes apart, and has its own kernel width.
 """
 
+# Unevaluated annotations spare a search or a lone SVM the import of numpy.random.
+from __future__ import annotations
+
 from dataclasses import replace
 
 import numpy as np

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from boostsvm.arrays import Flags, Floats, Ints, Targets
+from boostsvm.arrays import Flags, Floats, Ints, Targets, distinct
 from boostsvm.ensembles.ensemble import Member
 from boostsvm.ensembles.task import (
     Grown,
@@ -79,7 +79,7 @@ def reweighted(weights: Floats, wrong: Flags, beta: float) -> Floats:
 def run_boosting(booster: Booster) -> Grown:
     task = booster.task
     truth, rounds = task.problem.targets, task.settings.rounds
-    classes = len(np.unique(truth))
+    classes = len(distinct(truth))
     weights = final_weights = task.starting_weights()
     vote = Vote(task.problem.classes, len(truth))
     members: list[Member] = []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boostsvm.arrays import Floats, Targets, spans
+from boostsvm.arrays import Floats, Targets, distinct, spans
 from boostsvm.ensembles.vote import Vote
 from boostsvm.parallel import Workers
 from boostsvm.svm.kernels import Points
@@ -44,7 +44,7 @@ class Ensemble:
     @classmethod
     def of(cls, points: Points, members: Sequence[Member]) -> "Ensemble":
         """Keep each training row that some member needs, once."""
-        kept = np.unique(np.concatenate([member.svm.support for member in members]))
+        kept = distinct(np.concatenate([member.svm.support for member in members]))
         renumbered = (
             replace(member, svm=replace(member.svm, support=kept.searchsorted(member.svm.support)))
             for member in members

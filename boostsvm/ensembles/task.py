@@ -1,11 +1,14 @@
 """What an ensemble method is given, and what it gives back."""
 
+# Unevaluated annotations spare a search or a lone SVM the import of numpy.random.
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from boostsvm.arrays import Floats, Ints
+from boostsvm.arrays import Floats, Ints, distinct
 from boostsvm.ensembles.ensemble import Member
 from boostsvm.parallel import Workers
 from boostsvm.settings import Settings
@@ -71,7 +74,7 @@ class Task:
         if not self.settings.balance:
             return np.sort(rng.choice(len(weights), self.size, p=weights))
         groups = self.problem.groups
-        classes = [np.flatnonzero(groups == code) for code in np.unique(groups)]
+        classes = [np.flatnonzero(groups == code) for code in distinct(groups)]
         each = max(1, self.size // len(classes))
         drawn = [rng.choice(rows, each, p=weights[rows] / weights[rows].sum()) for rows in classes]
         return np.sort(np.concatenate(drawn))

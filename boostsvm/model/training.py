@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boostsvm.arrays import Floats
+from boostsvm.arrays import Floats, distinct
 from boostsvm.datasets.dataset import Dataset
 from boostsvm.datasets.preprocess import Preprocessor, needs_scaling
 from boostsvm.datasets.tokens import Tokens, match, number
@@ -59,7 +59,7 @@ class Choices(NamedTuple):
 def check_data(data: Dataset, settings: Settings) -> None:
     """Refuse data and settings that no SVM can be trained on."""
     source, classes = data.source, data.schema.classes
-    if classes is not None and len(np.unique(data.targets)) < 2:
+    if classes is not None and len(distinct(data.targets)) < 2:
         only = quoted(classes[data.targets[0]])
         raise DataError(source, f"it has only one class, {only}; training needs two or more")
     if len(data) < 2:

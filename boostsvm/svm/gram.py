@@ -26,6 +26,8 @@ from boostsvm.svm.table import BaseTable, KernelTable, table_bytes
 _TABLE_SHARE = 0.6
 _SOLVE_TABLE_SHARE = 0.3
 _CACHE_SHARE = 0.3
+# A table of this many rows takes less time to fill than it could ever lose.
+_SMALL_PROBLEM = 2500
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
@@ -60,15 +62,13 @@ class GramCache:
         self.cache_bytes = _CACHE_SHARE * workers.share / workers.jobs
         values = problem.points.values
         filled = count_nonzero(values) / len(problem)
-        # Nanoseconds an entry: LIBSVM's sparse loop against BLAS and one exp. A solve asks for
-        # about a fifth of its entries.
-        self._table_gain = (
-            0.2 * (15 + 2 * filled) / (8 + (0.05 * values.shape[1] if is_dense(values) else 15))
-        )
+        # Nanoseconds an entry: LIBSVM's sparse loop against BLAS and one exp. A solve may ask
+        # for as little as an eighth of its entries.
+        tabled = 8 + (0.05 * values.shape[1] if is_dense(values) else 8)
+        self._table_gain = 0.12 * (15 + 2 * filled) / tabled
         size, room = table_bytes(len(problem)), _TABLE_SHARE * workers.share
-        self.shares_table = size <= _TABLE_SHARE * workers.memory and self.table_pays(
-            len(problem), workload
-        )
+        pays = len(problem) <= _SMALL_PROBLEM or self.table_pays(len(problem), workload)
+        self.shares_table = pays and size <= _TABLE_SHARE * workers.memory
         self._base = BaseTable() if kernels > 1 and 2 * size <= room else None
         self._capacity = max(1, int(room // size) - (self._base is not None))
         self._keep = min(keep, self._capacity)
@@ -82,7 +82,7 @@ class GramCache:
         self._nodes: tuple[Any, Addresses] | None = None
 
     def table_pays(self, rows: int, workload: Workload) -> bool:
-        return rows <= 500 or workload.solves * workload.rows**2 * self._table_gain >= rows**2
+        return workload.solves * workload.rows**2 * self._table_gain >= rows**2
 
     def feature_addresses(self) -> Addresses:
         with self._changed:

@@ -1,5 +1,8 @@
 """Splits of rows: LIBSVM's own folds for tuning, and stratified ones for everything else."""
 
+# Unevaluated annotations spare a search or a lone SVM the import of numpy.random.
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import numpy as np

@@ -14,12 +14,16 @@ from boostsvm.tuning.metrics import merit
 from boostsvm.tuning.validation import Validation
 
 # The first cells have log₂ γ in this range around that of 1 / (the features' total variance).
-_GAMMA_WINDOW = (-8, 3)
+_GAMMA_WINDOW = (-6, 2)
 _STAGES = 5
 # A cell is dropped once finishing it is expected to gain less than this share of the rows.
 # Small data is noisy and cheap, so it is searched more thoroughly.
 _GAIN_PER_ROW, _MOST_GAIN = 5e-7, 1e-3
 _EXPLORED_ROWS = 5000
+_SMALL_ROWS = 700
+# Steps in the places of C and γ: any way, or only along C and along the ridge.
+_ALL_STEPS = tuple(product((-1, 0, 1), repeat=2))
+_RIDGE_STEPS = ((1, 0), (-1, 0), (1, -1), (-1, 1))
 # Two cells that agree so far may still differ on about this many rows.
 _UNSEEN_DISAGREEMENTS = 2
 
@@ -105,7 +109,9 @@ class _Race:
         self.finished.update({cell: self.merit(cell, every) for cell in live})
 
     def run(self, cells: list[Cell], folds: range) -> None:
-        for _ in self.validation.run(product(cells, folds)):
+        # Large C takes longest, so it starts first.
+        by_cost = sorted(cells, key=lambda cell: -(cell.log2c or 0))
+        for _ in self.validation.run(product(by_cost, folds)):
             pass
 
     def untried_neighbours(self) -> list[Cell]:
@@ -119,12 +125,11 @@ class _Race:
         axes = [
             sorted(set(values), key=lambda v: v or 0) for values in zip(*self.cells, strict=True)
         ]
-        around: set[tuple[float | None, ...]] = set()
-        for cell in best:
-            places = [axis.index(value) for axis, value in zip(axes, cell, strict=True)]
-            sides = (axis[max(0, p - 1) : p + 2] for axis, p in zip(axes, places, strict=True))
-            around.update(product(*sides))
-        return [cell for cell in self.cells if cell in around and cell not in self.tried]
+        costs, gammas = ({value: place for place, value in enumerate(axis)} for axis in axes)
+        places = {cell: (costs[cell.log2c], gammas[cell.log2g]) for cell in self.cells}
+        steps = _ALL_STEPS if self.rows < _SMALL_ROWS else _RIDGE_STEPS
+        around = {(places[cell][0] + c, places[cell][1] + g) for cell in best for c, g in steps}
+        return [cell for cell in self.cells if places[cell] in around and cell not in self.tried]
 
 
 def race(validation: Validation, cells: list[Cell]) -> list[Cell]:

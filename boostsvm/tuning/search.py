@@ -19,7 +19,7 @@ from boostsvm.tuning.validation import FoldedProblem, Validation
 # A first guess at a solve's length for each pair of rows, from two-class sets on one core.
 _SECONDS_PER_ENTRY = 1e-8
 _RACE_SHARE = 0.1
-_RACE_TABLES = 10
+_RACE_TABLES = 5
 
 
 @dataclass(frozen=True)
