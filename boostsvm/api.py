@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from boostsvm.datasets.dataset import Dataset as Dataset
 from boostsvm.datasets.dataset import Label
 from boostsvm.datasets.indexed import array_dataset
-from boostsvm.datasets.options import ReadOptions
-from boostsvm.datasets.reading import read_test, read_training, read_unseen
+from boostsvm.datasets.options import READ_OPTION_NAMES, ReadOptions
+from boostsvm.datasets.reading import labelled_rows, read_training, read_unseen
 from boostsvm.errors import BoostSVMError
 from boostsvm.files import PathLike
 from boostsvm.model import inspection, storage, training
@@ -43,7 +43,7 @@ class Options(TypedDict, total=False):
     tolerance: float
     svm_type: str | int | None
     nu: float
-    epsilon: float
+    epsilon: float | None
     shrinking: bool
     class_weight: ClassWeight
     scale: str
@@ -60,18 +60,25 @@ class Options(TypedDict, total=False):
     seed: int
 
 
-def _is_stored(data: Data) -> bool:
-    return isinstance(data, str | os.PathLike | Dataset)
+def _is_stored(data: Data, y: ArrayLike | None = None) -> bool:
+    is_stored = isinstance(data, str | os.PathLike | Dataset)
+    if is_stored and y is not None:
+        raise BoostSVMError("y goes with an array; a file or Dataset has its own labels")
+    return is_stored
 
 
 def _dataset(data: Data, y: ArrayLike | None, options: ReadOptions, memory: int) -> Dataset:
-    if not _is_stored(data):
+    if not _is_stored(data, y):
         if options.names_columns:
             raise BoostSVMError("an array has no named columns; select them before the call")
         return array_dataset(data, y, options.task)
-    if y is not None:
-        raise BoostSVMError("y goes with an array; a file or Dataset has its own labels")
     return data if isinstance(data, Dataset) else read_training(data, options, memory)
+
+
+def _settings(options: Mapping[str, Any]) -> Settings:
+    for name in options.keys() & set(READ_OPTION_NAMES):
+        raise BoostSVMError(f"{name} is an argument of load(); pass on the Dataset that it returns")
+    return Settings().updated(options)
 
 
 def load(
@@ -103,9 +110,9 @@ class Model:
         """The labels in sorted order, or None for a regression."""
         return self._trained.schema.classes
 
-    def _rows(self, data: Data, workers: Workers) -> Dataset:
-        if not _is_stored(data):
-            return array_dataset(data, None, "auto", self._trained.schema)
+    def _rows(self, data: Data, workers: Workers, y: ArrayLike | None = None) -> Dataset:
+        if not _is_stored(data, y):
+            return array_dataset(data, y, "auto", self._trained.schema)
         return read_unseen(data, self._trained.schema, workers.memory)
 
     def predict(self, data: Data, *, jobs: int | None = None) -> NDArray[Any]:
@@ -132,10 +139,7 @@ class Model:
         trained = self._trained
         metric = chosen_metric(metric, self.classes is None)
         with open_workers(jobs) as workers:
-            if y is not None or not _is_stored(data):
-                task = "regression" if self.classes is None else "classification"
-                data = _dataset(data, y, ReadOptions(task=task), workers.memory)
-            rows = read_test(data, trained.schema, workers.memory)
+            rows = labelled_rows(self._rows(data, workers, y))
             for note in rows.notes:
                 warnings.warn(note, stacklevel=2)
             found = trained.ensemble.predict(
@@ -166,7 +170,7 @@ def train(
     **options: Unpack[Options],
 ) -> Model:
     """Preprocess, tune whichever of `cost` and `gamma` is not given, and fit."""
-    settings, method = Settings().updated(options), choice("method", method, METHODS)
+    settings, method = _settings(options), choice("method", method, METHODS)
     with open_workers(jobs, memory) as workers:
         dataset = _dataset(data, y, ReadOptions(task=task).implied_by(settings), workers.memory)
         return Model(training.train(dataset, method, settings, workers))
@@ -195,7 +199,7 @@ def grid_search(
     **options: Unpack[Options],
 ) -> GridResult:
     """grid.py's search, with its folds, rates and tie rule."""
-    settings = Settings().updated(options)
+    settings = _settings(options)
     with open_workers(jobs, memory, scheduler) as workers:
         dataset = _dataset(data, y, ReadOptions(task=task).implied_by(settings), workers.memory)
         trainer = training.grid_trainer(dataset, settings, workers)
@@ -245,7 +249,7 @@ def compare(
 
     protocol = {"methods": methods, "folds": folds, "repeats": repeats, "task": task}
     given = {**options, **{name: value for name, value in protocol.items() if value is not None}}
-    read = ReadOptions(task=task or "auto").implied_by(Settings().updated(options))
+    read = ReadOptions(task=task or "auto").implied_by(_settings(options))
     with open_workers(jobs, memory, scheduler) as workers:
         if isinstance(data, Mapping):
             sets = [

@@ -28,6 +28,10 @@ def quoted(text: object) -> str:
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
 def listed(items: Iterable[object], most: int = 8) -> str:
     texts = [str(item) for item in items]
     rest = f" and {len(texts) - most} more" if len(texts) > most else ""

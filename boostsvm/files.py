@@ -40,6 +40,8 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike 
     for output in outputs:
         if output is None:
             continue
+        if output == "-":
+            raise BoostSVMError("this output cannot go to -; give a file name")
         path = Path(output)
         with _explained(output):
             if _is_device(path):

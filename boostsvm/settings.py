@@ -48,7 +48,7 @@ class Settings:
     tolerance: float = 0.001
     svm_type: str | None = None
     nu: float = 0.5
-    epsilon: float = 0.1
+    epsilon: float | None = None
     shrinking: bool = True
     class_weight: ClassWeight = None
     scale: str = "auto"
@@ -198,7 +198,6 @@ def _checked(given: Settings) -> dict[str, Any]:
         "coef0": _number("coef0", given.coef0, -1e100, 1e100, "a finite number"),
         "tolerance": _positive("tolerance", given.tolerance),
         "nu": _number("nu", given.nu, 1e-100, 1, "above 0 and at most 1"),
-        "epsilon": _number("epsilon", given.epsilon, 0, 1e100, "a finite number, 0 or more"),
         "shrinking": _flag("shrinking", given.shrinking),
         "scale": choice("scale", given.scale, SCALES),
         "search": choice("search", given.search, SEARCHES),
@@ -211,6 +210,7 @@ def _checked(given: Settings) -> dict[str, Any]:
         "cost": lambda value: _positive("cost", value),
         "gamma": lambda value: _positive("gamma", value),
         "svm_type": _svm_type,
+        "epsilon": lambda value: _number("epsilon", value, 0, 1e100, "a finite number, 0 or more"),
         "class_weight": _class_weight,
         "log2c": lambda value: _axis("log2c", value),
         "log2g": lambda value: _axis("log2g", value),

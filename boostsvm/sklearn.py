@@ -108,7 +108,7 @@ class BaggingSVMClassifier(_Classifier):
 class BaggingSVMRegressor(RegressorMixin, _Adapter):
     """The mean of ε-SVRs on bootstrap samples."""
 
-    epsilon: float = 0.1
+    epsilon: float | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         features, targets = self._validated(X, y, y_numeric=True, ensure_min_samples=2)

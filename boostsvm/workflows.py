@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from boostsvm.datasets.dataset import Dataset
-from boostsvm.errors import DataError
+from boostsvm.errors import DataError, listed
 from boostsvm.files import PathLike, check_outputs, make_folder
 from boostsvm.parallel import Workers
 from boostsvm.report.folder import OUTPUT_NAMES, write_folder
 from boostsvm.study.plan import Config, Data, make_plan, read_config
 from boostsvm.study.runner import run_study
-from boostsvm.study.store import open_store
+from boostsvm.study.store import FILE_NAME, open_store
 from boostsvm.study.summary import Summary, summarise
 
 
@@ -31,6 +31,12 @@ def compare_methods(
     if folder is not None:
         parts = [part for source in plan.sources for part in (source.data, source.test)]
         inputs = [config, *(part for part in parts if not isinstance(part, Dataset))]
+        # Files of these names are rewritten on every run, so they must be a study's own.
+        others = [name for name in OUTPUT_NAMES if (folder / name).exists()]
+        if others and not (folder / FILE_NAME).exists():
+            raise DataError(
+                str(out), f"it holds {listed(others, 3)} but no study; use a new folder"
+            )
         check_outputs([folder / name for name in OUTPUT_NAMES], inputs)
     with open_store(folder) as store:
         summary = summarise(run_study(plan, store, workers, on_read, on_failure), store)

@@ -34,7 +34,7 @@ def test_arrays_sparse_matrices_and_the_command_agree(cli):
         assert np.array_equal(boostsvm.load_model("m").scores(matrix), expected)
 
 
-@pytest.mark.parametrize("names", [[3, 7, 9], ["b", "a", "c"], [0.5, 1.5, 2.5]])
+@pytest.mark.parametrize("names", [[3, 7, 9], ["b", "NA", "c"], [0.5, 1.5, 2.5]])
 def test_labels_keep_their_type_through_a_file(names):
     points, codes = blobs(spread=0.02)
     labels = np.array(names)[codes]
@@ -42,6 +42,15 @@ def test_labels_keep_their_type_through_a_file(names):
     model = boostsvm.load_model("m")
     assert model.predict(points).tolist() == labels.tolist()
     assert model.evaluate(points[codes > 0], labels[codes > 0]) == 100
+
+
+def test_a_tables_model_takes_arrays_and_bytes_become_text():
+    points, codes = blobs(spread=0.02)
+    labels = np.array([b"a", b"b", b"c"])[codes]
+    boostsvm.train(points, labels, method="svm", cost=100, gamma=1).save("m")
+    assert boostsvm.load_model("m").classes == ("a", "b", "c")
+    np.savetxt("d", np.column_stack([points, codes]), "%g")
+    assert boostsvm.train("d", method="svm", cost=100, gamma=1).evaluate(points, codes) == 100
 
 
 def test_a_dataset_read_on_its_own_is_matched_to_the_model():
@@ -77,6 +86,8 @@ def test_nothing_is_printed_and_no_setting_stays_changed(capfd):
         ([[1], [0]], None, {}, "one label for each"),
         ([[1], [0]], [0, np.nan], {}, "NaN"),
         ([[1], [0]], [0, 1], {"round": 3}, "did you mean 'rounds'"),
+        ([[1], [0]], [0, 1], {"label": 3}, "argument of load"),
+        ([[1], [0]], ["a", None], {}, "none missing"),
         ([[5], [0]], [0, 1], {"cost": 3}, "scale='none'"),
         (*curve(), {}, "looks continuous"),
     ],

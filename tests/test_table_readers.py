@@ -110,6 +110,19 @@ def test_every_way_of_saving_gives_the_same_rows(way):
         (BODY.replace("1.25", "l.25", 1), "line 1: 'l.25'"),
         (CSV.replace("\n2.25", '\n"1,002.25"'), "line 4: '1,002.25'"),
         (CSV.replace("\n2.25", "\n#DIV/0!"), "line 4: '#DIV/0!'"),
+        (
+            CSV.replace("2.25,green", '2.25,"green').replace("4.25,red", '4.25,red"'),
+            "line 4: a quote",
+        ),
+        (joined([[n % 4 or "-", n / 2, "ab"[n % 2]] for n in range(1, 30)]), "line 4: '-'"),
+        (
+            joined([[n / 2, 3 * n + n % 2, "ab"[n % 2]] for n in range(30)]),
+            "column 2 looks like an ID",
+        ),
+        (
+            "@attribute x real\n@attribute y real\n@data\n" + "0.5,1\n1.5,2\n2.5,3\n" * 9,
+            "declared numeric",
+        ),
         (CSV.replace("\n2.25", "\ninf"), "line 4: 'inf' .* infinite"),
         (CSV.replace(".5,", ".5%,"), "line 2: '-3.5%'"),
         (joined([NAMES]), "only a header"),
@@ -127,9 +140,67 @@ def test_a_damaged_table_is_refused_with_its_line(content, message):
         boostsvm.train(write("d", content))
 
 
-def test_points_are_thousands_where_commas_are_decimal():
-    data = boostsvm.load(write("d", "a;b;class\n1,5;1.045;x\n2,5;17;y\n1.000,5;2.000;x\n"))
-    assert data.features.tolist() == [[1.5, 1045], [2.5, 17], [1000.5, 2000]]
+def test_points_are_thousands_only_where_their_column_has_decimal_commas():
+    text = "a;b;class\n1,5;1.045;x\n2.000;17;y\n1.000,5;2.5;x\n"
+    assert boostsvm.load(write("d", text)).features.tolist() == [
+        [1.5, 1.045],
+        [2000, 17],
+        [1000.5, 2.5],
+    ]
+    with pytest.raises(BoostSVMError, match=r"line 2: '1.045' .* could be in thousands"):
+        boostsvm.load(write("d", text.replace("2.5", "25")))
+
+
+@pytest.mark.parametrize(
+    "header", ["400,410,420,kind", "0,1,2,target", "7,3,9,class", "#,a,b,class"]
+)
+@pytest.mark.parametrize("labels", ["ab", "01"])
+def test_a_header_of_numbers_or_marks_is_not_a_row(header, labels):
+    rows = [[n * 7 % 20 + 0.5, n % 3 + 0.25, n / 8, labels[n % 2]] for n in range(20)]
+    data = boostsvm.load(write("d", f"{header}\n{joined(rows)}"), label=header.split(",")[-1])
+    assert (len(data), data.schema.classes) == (20, tuple(labels))
+
+
+@pytest.mark.parametrize("last", [[n * 1.5 for n in range(20)], ["m", "f"] * 10])
+def test_named_ends_that_could_both_be_the_label_stop_the_run(last):
+    rows = [[n % 2, n / 7, value] for n, value in enumerate(last)]
+    with pytest.raises(BoostSVMError, match="--label 1 or --label 3"):
+        boostsvm.load(write("d", joined([["survived", "age", "other"], *rows])))
+
+
+@pytest.mark.parametrize(
+    ("data", "note"),
+    [
+        (lambda: with_column([n // 2 for n in range(24)], "subject_id"), "named like an ID"),
+        (lambda: write("d", CSV + "300,red,40,Total\n"), "line 26 is the only row of the class"),
+    ],
+)
+def test_doubtful_readings_are_pointed_out(data, note):
+    assert note in boostsvm.load(data(), label="kind").notes[0]
+
+
+def test_a_row_without_its_id_is_not_taken_for_one_without_its_label(predict, cli):
+    assert "(24/24)" in predict(BODY).err
+    cli(
+        "train",
+        write("d", "id,a,class\n" + joined([[n, n % 2 + 0.5, n % 2] for n in range(20)])),
+        "-c",
+        9,
+        "-g",
+        1,
+        "-o",
+        "m",
+    )
+    assert predict("7,1.5\n8,0.5\n").lines == ["1", "0"]
+    assert "add a header" in predict("1.5,1\n0.5,0\n", status=1).err
+
+
+def test_a_later_file_of_categories_may_add_a_header():
+    rows = [[row[1], row[3]] for row in ROWS]
+    model = boostsvm.train(
+        boostsvm.load(write("d", joined(rows)), label=2), cost=1, gamma=1, rounds=1
+    )
+    assert len(model.predict(write("t", joined([["colour", "kind"], *rows])))) == 24
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -177,9 +248,10 @@ def test_an_identifier_is_left_out_and_said_to_be(values, name):
     assert len(boostsvm.load("d", keep=1, label=5).schema.columns) == 4
 
 
-def test_a_doubtful_identifier_stops_the_run():
+@pytest.mark.parametrize("name", [None, "customer_number"])
+def test_a_doubtful_identifier_stops_the_run(name):
     with pytest.raises(BoostSVMError, match="--drop 1, or --keep 1"):
-        boostsvm.load(with_column([842_302 + n * 7919 % 1000 for n in range(24)]))
+        boostsvm.load(with_column([842_302 + n * 7919 % 1000 for n in range(24)], name))
 
 
 def test_a_named_column_of_large_numbers_is_a_feature():

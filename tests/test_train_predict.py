@@ -163,6 +163,7 @@ def test_a_default_name_never_replaces_a_model_of_other_data(cli):
         (["-s", 1, "-n", 1], "infeasible"),
         (["-o", "no/such/folder/m"], "folder does not exist"),
         (["-o", "."], "is a folder"),
+        (["-o", "-"], "file name"),
         (["-o", "./d"], "also an input"),
         (["--test", "absent"], "cannot read"),
         (["--label", 1], "no columns"),
@@ -250,3 +251,21 @@ def test_long_work_is_announced_and_ctrl_c_ends_it_in_mid_solve():
         assert process.wait(timeout=10) == 130
         assert "Traceback" not in process.stderr.read()
     assert [path.name for path in Path().iterdir()] == ["noise"]
+
+
+@pytest.mark.parametrize("factor", [0.002, 1e6])
+def test_tuned_regression_works_at_any_scale_of_the_target(cli, factor):
+    points, targets = curve(60)
+    data = write_rows("d", points, targets * factor)
+    train = ["train", data, "-s", 3, "--method", "svm", "--test", data, "--format", "json"]
+    tuned = cli(*train, "--search", "fast").json
+    assert tuned["test"]["r2"] > 0.95
+    assert cli(*train, *shlex.split(tuned["options"])).json["test"] == tuned["test"]
+
+
+def test_files_in_an_output_folder_that_are_not_ours_are_left_alone(cli):
+    cli("train", "sample:iris", *FIXED, "--rounds", 1, "-o", "m")
+    mine = [write("out/weights", "mine"), write("out/rounds.png", "mine")]
+    assert "weights" in cli("export", "m", "out", status=1).err
+    assert "rounds.png" in cli("compare", "sample:iris", "--out", "out", status=1).err
+    assert [path.read_text() for path in mine] == ["mine"] * 2

@@ -34,10 +34,13 @@ def command(model: str, folder: str, **given: Any) -> None:
         files = dict(exported_files(load_model(model, session.workers.memory)))
     target = make_folder(folder)
     check_paths([target / name for name in files], [model])
-    ours = [*target.glob("member-*.model"), target / "range", target / "labels"]
-    if stale := sorted(path.name for path in ours if path.exists() and path.name not in files):
-        cause = f"{folder} holds {listed(stale, 3)} from another model"
-        raise BoostSVMError(f"{cause}; export to an empty folder")
+    # An earlier export is replaced only whole, and files that are not from one never are.
+    ours = [*target.glob("member-*.model"), *(target / n for n in ("weights", "range", "labels"))]
+    replaceable = files if (target / "member-001.model").exists() else {}
+    if others := sorted(p.name for p in ours if p.exists() and p.name not in replaceable):
+        raise BoostSVMError(
+            f"{folder} already holds {listed(others, 3)}; export to an empty folder"
+        )
     for name, content in files.items():
         with atomic(target / name) as file:
             file.write(content)

@@ -152,7 +152,7 @@ def svm_options() -> list[Option]:
         option("-r --coef0", "Polynomial and sigmoid offset. Default: 0.", type=float),
         option("-s --svm-type", "c-svc, nu-svc, epsilon-svr, nu-svr, or 0, 1, 3, 4.", "NAME"),
         option("-n --nu", "Nu, for nu-svc and nu-svr. Default: 0.5.", type=float),
-        option("-p --epsilon", "Width of epsilon-svr's tube. Default: 0.1.", type=float),
+        option("-p --epsilon", "Width of epsilon-svr's tube. Default: 0.1 or less.", type=float),
         option("-e --tolerance", "Stopping tolerance. Default: 0.001.", type=float),
         option("-h --shrinking", "Use shrinking. Default: 1.", "0|1", type=bool),
         option(

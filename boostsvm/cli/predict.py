@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from boostsvm.cli import options
+from boostsvm.cli.console import say
 from boostsvm.cli.options import option
 
 
@@ -38,6 +39,7 @@ def command(
     from boostsvm.model.storage import load_model
     from boostsvm.report.escaping import printable
 
+    output = None if output == "-" else output
     check_paths([output], [model, data])
     with open_session(given) as session:
         workers, console = session.workers, session.console
@@ -61,9 +63,9 @@ def command(
         text = "\n".join(map("\t".join(["{}"] + ["{:.6g}"] * len(columns)).format, *cells))
         if columns:
             console.note(f"Columns: label, {', '.join(columns)}")
-    if output is None or output == "-":
+    if output is None:
         click.echo(text)
     else:
         write_text(output, text + "\n")
     for line in score_lines(figures):
-        console.note(line)
+        say(line)

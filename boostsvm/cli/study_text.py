@@ -11,6 +11,8 @@ from boostsvm.settings import Settings
 from boostsvm.study.summary import Summary
 from boostsvm.study.verdict import verdict
 
+_CHOSEN = ("cost", "gamma", "scale", "epsilon")
+
 
 def print_choices(summary: Summary, console: Console) -> None:
     """For each data set, the options that repeat what its folds chose most often."""
@@ -21,9 +23,9 @@ def print_choices(summary: Summary, console: Console) -> None:
             tuned = [m for m, result in one.methods.items() if result.folds[0]["tuning_seconds"]]
             for method in tuned[:1]:
                 folds = one.methods[method].folds
-                chosen = Counter((fold["cost"], fold["gamma"], fold["scale"]) for fold in folds)
-                (cost, gamma, scale), count = chosen.most_common(1)[0]
-                changes = {"cost": cost, "gamma": gamma, "scale": scale}
+                chosen = Counter(tuple(fold[name] for name in _CHOSEN) for fold in folds)
+                values, count = chosen.most_common(1)[0]
+                changes = dict(zip(_CHOSEN, values, strict=True))
                 settings = Settings(**{**summary.manifest["methods"][method], **changes})
                 share = f" in {count} of {len(folds)} folds" * (len(folds) > 1)
                 repeat = repeating_options(settings, section.regression)

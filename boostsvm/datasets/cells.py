@@ -19,6 +19,8 @@ _POINTS_IN_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+")
 _POINT_NUMBER = re.compile(r"[-+]?[\d,]*\.\d+")
 # 1,234.5 or 1 234, 12%, $5: numbers in a spreadsheet's dress, which must not become categories.
 _DRESSED_NUMBER = re.compile(r"[-+(]?[$€£]? ?[-+]?\d[\d.,' \u202f]*[%$€£)]?")
+_UNCLEAR_POINT = "could be in thousands, as the file has decimal commas; write it without the point"
+_PLACEHOLDERS = {"-", "--", "–", ".", "none", "missing", "nil"}
 
 
 class RawColumn:
@@ -50,7 +52,7 @@ class RawColumn:
         # 1,234 could be a thousand and more, unless the file or another cell settles it.
         is_settled = self._decimal_comma or not all(map(_THOUSANDS.fullmatch, with_comma))
         pointed = filter(_POINT_NUMBER.fullmatch, words)
-        if not is_settled or not all(map(_POINTS_IN_THOUSANDS.fullmatch, pointed)):
+        if not (with_comma and is_settled) or not all(map(_POINTS_IN_THOUSANDS.fullmatch, pointed)):
             return tokens
         is_number = (COMMA_NUMBER.fullmatch(w) or _POINTS_IN_THOUSANDS.fullmatch(w) for w in words)
         respelled = [
@@ -104,15 +106,28 @@ class RawColumn:
             return self.declared != "nominal"
         numbers, text_rows = self.values[~np.isnan(self.values)], self._parsed[1]
         texts = {self.tokens.words[code] for code in np.unique(self.tokens.codes[text_rows])}
-        if all(map(_DRESSED_NUMBER.fullmatch, texts)):
+        if all(map(_DRESSED_NUMBER.fullmatch, texts)) or (
+            len(numbers) and {text.lower() for text in texts} <= _PLACEHOLDERS
+        ):
             return True
         # "2, 3, 4, 5more" is a category; a rare word, or one among many numbers, is a slip.
         is_rare = len(text_rows) <= max(1, 0.02 * len(numbers)) < len(numbers)
         return is_rare or len(np.unique(numbers)) > max(10, len(texts))
 
+    def _unclear_points(self) -> Ints:
+        """Rows like 1.045 in a file of decimal commas, if the column does not settle them."""
+        is_unclear = False
+        if self._decimal_comma:
+            pointed = [
+                word for word in Tokens.of(list(self._cells)).words if "." in word or "," in word
+            ]
+            is_unclear = bool(pointed) and all(map(_POINTS_IN_THOUSANDS.fullmatch, pointed))
+        return np.flatnonzero(self.values % 1 > 0) if is_unclear else np.empty(0, dtype=np.int64)
+
     def numbers(self, source: str, lines: Ints, remedy: str) -> Floats:
         values, text_rows = self._parsed
         faults = [(row, f"is not a plain number; {remedy}") for row in text_rows[:1]]
+        faults += [(row, _UNCLEAR_POINT) for row in self._unclear_points()[:1]]
         for row, cause in faults + [(row, TOO_LARGE) for row in too_large(values)[:1]]:
             word = quoted(self.tokens.words[self.tokens.codes[row]])
             raise DataError(source, f"{word} in {self.title} {cause}", int(lines[row]))

@@ -1,4 +1,4 @@
-"""Tables of separated values: the separator, the titles and comments, and the header."""
+"""Tables of separated values: finding the separator, and splitting rows into cells."""
 
 import csv
 import re
@@ -12,24 +12,18 @@ from boostsvm import limits
 from boostsvm.arrays import Ints
 from boostsvm.datasets.cells import COMMA_NUMBER, RawColumn, RawTable
 from boostsvm.datasets.dataset import Schema
-from boostsvm.datasets.tokens import is_missing, number
+from boostsvm.datasets.headers import (
+    MARKER,
+    SAMPLE_LINES,
+    Row,
+    comment_rows,
+    find_header,
+    is_number,
+)
 from boostsvm.errors import DataError
-
-Row = list[str]
 
 # In order of preference. A space stands for any run of spaces and tabs.
 _SEPARATORS = ("\t", ";", ",", "|", " ")
-# What starts a comment. A spreadsheet's #N/A and #DIV/0! are cells.
-_MARKER = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//)+")
-_SAMPLE_LINES = 200
-
-
-def _is_number(cell: str) -> bool:
-    return number(cell) is not None or COMMA_NUMBER.fullmatch(cell.strip()) is not None
-
-
-def _is_word(cell: str) -> bool:
-    return not _is_number(cell) and not is_missing(cell.strip())
 
 
 def split_rows(
@@ -62,8 +56,8 @@ def _commonest_width(rows: Iterable[Row]) -> tuple[int, int]:
 def _separator(lines: list[str], source: str) -> str:
     """The separator that gives rows of one width and, among several such, the most numbers."""
     filled = list(filter(str.strip, lines))
-    filled = [line for line in filled[-20_000:] if not _MARKER.match(line)] or filled
-    count = max(3, min(_SAMPLE_LINES, 200_000 // len(filled[-1])))
+    filled = [line for line in filled[-20_000:] if not MARKER.match(line)] or filled
+    count = max(3, min(SAMPLE_LINES, 200_000 // len(filled[-1])))
     sample = filled[:: max(1, len(filled) // count)]
 
     def fitness(separator: str) -> float:
@@ -73,7 +67,7 @@ def _separator(lines: list[str], source: str) -> str:
             return 0.0
         width, agreeing = _commonest_width(rows)
         cells = [c for row in rows if len(row) == width for c in row[:50] if c.strip()]
-        numeric = sum(map(_is_number, cells)) / max(1, len(cells))
+        numeric = sum(map(is_number, cells)) / max(1, len(cells))
         # A wrong separator can find a few numbers inside text, but seldom half the cells.
         return (width > 1) * agreeing / len(rows) * (1 + numeric * (numeric >= 0.45))
 
@@ -88,124 +82,31 @@ def _separator(lines: list[str], source: str) -> str:
     return best
 
 
-def _same_name(cell: str) -> str:
-    return cell.strip().casefold()
-
-
-def _is_header(row: Row, below: list[Row], schema: Schema | None) -> bool:
-    cells = [cell.strip() for cell in row]
-    if schema is not None:
-        names = {_same_name(column.name) for column in schema.columns if column.name}
-        named = [cell for cell in cells if _same_name(cell) in names]
-        if 2 * len(set(named)) > len(names) > 0:
-            return True
-    counting = [[str(first + step) for step in range(len(row))] for first in (0, 1)]
-    if len(row) > 3 and cells in counting:
-        return True
-    if not below:
-        has_numbers = schema is not None and any(c.categories is None for c in schema.columns)
-        return has_numbers and all(map(_is_word, filter(None, cells)))
-    over_numbers, over_words = [], []
-    for cell, column in zip(cells[:1000], zip(*below, strict=True), strict=False):
-        known = [_same_name(value) for value in column if not is_missing(value.strip())]
-        if not known or is_missing(cell):
-            continue
-        if 10 * sum(map(_is_number, known)) >= 8 * len(known):
-            over_numbers.append(_is_word(cell))
-        elif 2 * len(set(known)) <= len(known):
-            over_words.append(_same_name(cell) not in known)
-    if over_numbers:
-        return 2 * sum(over_numbers) > len(over_numbers) or (
-            any(over_numbers) and bool(over_words) and all(over_words)
-        )
-    return schema is None and bool(over_words) and 4 * sum(over_words) >= 3 * len(over_words)
-
-
-def _is_title(row: Row, width: int, body: Row) -> bool:
-    """Whether a row above the data is prose, rather than a header or a damaged row."""
-    filled = [cell for cell in row if cell.strip()]
-    if not filled or _MARKER.match(row[0]):
-        return True
-    if not _is_word(filled[0]):
-        return False
-    if len(row) == width:
-        return len(filled) <= min(2, width // 3) and len(filled) < sum(map(bool, body))
-    numbers = sum(map(_is_number, row))
-    return len(row) != width - 1 and 2 * numbers <= max(2, sum(map(_is_number, body)))
-
-
-def _comment_rows(rows: list[Row], widths: Ints, width: int) -> list[int]:
-    """Rows that start with a comment mark, unless such marks are the first column's values."""
-    first_cells = [row[0] for row in rows]
-    marked = list(compress(range(len(rows)), map(_MARKER.match, first_cells)))
-    if not marked:
-        return []
-    plain = [cell for cell in first_cells[-_SAMPLE_LINES:] if not _MARKER.match(cell)]
-    known = set(first_cells)
-
-    def is_comment(place: int) -> bool:
-        rest = _MARKER.sub("", first_cells[place], count=1)
-        hides_a_row = rest in known or (bool(plain) and _is_number(plain[-1]))
-        return bool(widths[place] != width or not rest[:1].strip() or hides_a_row)
-
-    return list(filter(is_comment, marked))
-
-
-def _find_header(
-    rows: list[Row], comments: set[int], width: int, header: bool | None, schema: Schema | None
-) -> tuple[Row | None, int]:
-    """The column names, if there are any, and the position of the first row of data."""
-    full = [place for place in range(len(rows)) if len(rows[place]) == width]
-    full = [place for place in full if place not in comments] or full
-    start = 0
-    while start < full[-1] and (start in comments or _is_title(rows[start], width, rows[full[-1]])):
-        start += 1
-    later = [place for place in full if place > start]
-    below = [rows[place] for place in later[:: max(1, len(later) // _SAMPLE_LINES)]]
-
-    def names_in(row: Row, below: list[Row]) -> Row | None:
-        # R and some UCI files give the first column no name.
-        padded = [""] * (width - len(row)) + row
-        fits = len(row) == width or (len(row) == width - 1 and all(map(_is_word, row)))
-        return padded if fits and (header or _is_header(padded, below, schema)) else None
-
-    if header is False:
-        return None, start
-    if (names := names_in(rows[start], below)) is not None:
-        # Of two such rows, one is a title that happens to have the table's width.
-        if later and header is None and (lower := names_in(rows[later[0]], below[1:])):
-            is_short = len(rows[start]) < width
-            if is_short or sum(map(bool, lower)) > sum(map(bool, names)):
-                return lower, later[0] + 1
-        return names, start + 1
-    if start - 1 in comments:
-        # numpy.savetxt writes its header as a comment.
-        first, *rest = rows[start - 1]
-        row = [*filter(None, [_MARKER.sub("", first, count=1).strip()]), *rest]
-        if len(row) == width:
-            return names_in(row, below), start
-    return None, start
-
-
 def read_delimited(text: str, source: str, header: bool | None, schema: Schema | None) -> RawTable:
     lines = re.sub(r"\Asep=.\n", "\n", text).split("\n")
     if not any(map(str.strip, lines)):
         raise DataError(source, "it has no rows; check the file")
     if '"' in text:
         # A lone quote in a comment must not swallow the lines below it.
-        lines = [line.replace('"', "") if _MARKER.match(line) else line for line in lines]
+        lines = [line.replace('"', "") if MARKER.match(line) else line for line in lines]
     separator = _separator(lines, source)
     rows, starts = split_rows(lines, separator, source)
+    for place in np.flatnonzero(np.diff(starts, append=len(lines)) > 1):
+        # A cell may hold a line break, but not lines that are rows themselves.
+        inside = sum(cell.count(separator) for cell in rows[place] if cell.strip())
+        if separator != " " and inside >= max(1, len(rows[place]) - 1):
+            cause = "a quote that opens here swallows the rows below; close or remove it"
+            raise DataError(source, cause, int(starts[place]) + 1)
     has_text = list(map(str.strip, map("".join, rows)))
     rows, starts = list(compress(rows, has_text)), starts[np.array(list(map(bool, has_text)))]
     if not rows:
         raise DataError(source, "it has no rows; check the file")
     widths = np.fromiter(map(len, rows), np.int64, len(rows))
-    width = _commonest_width([row for row in rows[-5000:] if not _MARKER.match(row[0])] or rows)[0]
+    width = _commonest_width([row for row in rows[-5000:] if not MARKER.match(row[0])] or rows)[0]
     if width > limits.TABLE_COLUMNS:
         raise DataError(source, f"it has over {limits.TABLE_COLUMNS:,} columns; use LIBSVM format")
-    comments = _comment_rows(rows, widths, width)
-    names, start = _find_header(rows, set(comments), width, header, schema)
+    comments = comment_rows(rows, widths, width)
+    names, start = find_header(rows, set(comments), width, header, schema)
 
     keep = np.arange(len(rows)) >= start
     keep[comments] = False
@@ -225,7 +126,7 @@ def read_delimited(text: str, source: str, header: bool | None, schema: Schema |
     if names is not None:
         skipped.remove(starts[start - 1] + 1)
     notes = [_skipped_note(skipped)] if skipped else []
-    sample = (cell for row in rows[start:][-_SAMPLE_LINES:] for cell in row[:1000])
+    sample = (cell for row in rows[start:][-SAMPLE_LINES:] for cell in row[:1000])
     decimal_comma = separator == ";" and any(map(COMMA_NUMBER.fullmatch, sample))
     columns = [
         RawColumn(

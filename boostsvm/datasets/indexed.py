@@ -9,7 +9,7 @@ from boostsvm.arrays import Floats, Ints, Matrix, assemble, entries
 from boostsvm.datasets.dataset import Dataset, Schema
 from boostsvm.datasets.libsvm import SparseRows
 from boostsvm.datasets.targets import check_classes, later_targets, training_targets
-from boostsvm.datasets.tokens import is_missing
+from boostsvm.datasets.tokens import Tokens, is_missing
 from boostsvm.errors import BoostSVMError, DataError
 
 ARRAY_SOURCE = "the array"
@@ -80,10 +80,20 @@ def _checked_matrix(given: Any) -> Matrix:
     return matrix
 
 
+def _checked_labels(given: Any, rows: int) -> Any:
+    labels = np.asarray(given)
+    if labels.shape != (rows,):
+        raise BoostSVMError(f"y must hold one label for each of X's {rows} rows")
+    if labels.dtype.kind == "O":
+        kinds = {isinstance(label, str | bytes) for label in labels}
+        labels = np.array(labels.tolist()) if len(kinds) == 1 else labels
+    if labels.dtype.kind not in "biufSU":
+        raise BoostSVMError("y must be all numbers or all text, with none missing")
+    return np.strings.decode(labels, errors="replace") if labels.dtype.kind == "S" else labels
+
+
 def _array_schema(labels: Any, shape: tuple[int, int], task: str) -> tuple[Schema, Any]:
-    labels, indices = np.asarray(labels), np.arange(1, shape[1] + 1)
-    if labels.shape != shape[:1]:
-        raise BoostSVMError(f"y must hold one label for each of X's {shape[0]} rows")
+    labels, indices = _checked_labels(labels, shape[0]), np.arange(1, shape[1] + 1)
     is_numeric = labels.dtype.kind in "iuf"
     if is_numeric and not (abs(labels.astype(float)) <= limits.MAGNITUDE).all():
         raise BoostSVMError("y holds NaN or infinity; remove those rows")
@@ -91,12 +101,9 @@ def _array_schema(labels: Any, shape: tuple[int, int], task: str) -> tuple[Schem
         if not is_numeric:
             raise BoostSVMError("a regression needs numbers in y")
         return Schema("array", None, indices), labels.astype(float)
-    try:
-        values, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
-    except TypeError:
-        raise BoostSVMError("y must be all numbers or all text, with none missing") from None
+    values, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
     check_classes(ARRAY_SOURCE, counts, values.astype(float) if is_numeric else None, task)
-    return Schema("array", tuple(np.array(values.tolist()).tolist()), indices), codes
+    return Schema("array", tuple(values.tolist()), indices), codes
 
 
 def array_dataset(given: Any, labels: Any, task: str, schema: Schema | None = None) -> Dataset:
@@ -104,10 +111,13 @@ def array_dataset(given: Any, labels: Any, task: str, schema: Schema | None = No
     matrix = _checked_matrix(given)
     count, width = matrix.shape
     lines = np.arange(1, count + 1)
+    notes: list[str] = []
     if schema is None:
         schema, targets = _array_schema(labels, matrix.shape, task)
     else:
-        targets = later_targets(None, schema.classes, lines, ARRAY_SOURCE, [])
+        spelled = None if labels is None else _checked_labels(labels, count).astype(str).tolist()
+        tokens = None if spelled is None else Tokens.of(spelled)
+        targets = later_targets(tokens, schema.classes, lines, ARRAY_SOURCE, notes)
     known = schema.indices
     if schema.kind == "table":
         if any(column.categories is not None for column in schema.columns):
@@ -117,4 +127,4 @@ def array_dataset(given: Any, labels: Any, task: str, schema: Schema | None = No
         raise BoostSVMError(f"X has {width} columns, but the model was trained on {len(known)}")
     rows, columns, values = entries(matrix)
     features, beyond = in_columns(rows, columns + 1, values, count, known)
-    return Dataset.of(ARRAY_SOURCE, schema, features, targets, lines, [], beyond)
+    return Dataset.of(ARRAY_SOURCE, schema, features, targets, lines, notes, beyond)

@@ -14,7 +14,8 @@ from boostsvm.datasets.indexed import libsvm_dataset
 from boostsvm.datasets.libsvm import looks_like_libsvm, read_libsvm
 from boostsvm.datasets.options import ReadOptions
 from boostsvm.datasets.source import read_text
-from boostsvm.errors import DataError, listed, quoted
+from boostsvm.datasets.targets import NO_MATCH
+from boostsvm.errors import DataError, counted, listed, quoted
 from boostsvm.files import PathLike
 
 _SUFFIXES = re.compile(r"(\.(libsvm|svm|csv|tsv|txt|data|dat|arff))?(\.(gz|bz2|xz))?$", re.I)
@@ -66,20 +67,20 @@ def _read(path: PathLike, options: ReadOptions, schema: Schema | None, memory: i
     return replace(dataset, name=short_name(given))
 
 
-def _labelled_rows(dataset: Dataset) -> Dataset:
+def labelled_rows(dataset: Dataset) -> Dataset:
     labelled = dataset.labelled
     if labelled.all():
         return dataset
     if not labelled.any():
-        remedy = "spell them as in the training file" if dataset.notes else "add them"
-        cause = "; ".join([*dataset.notes[-1:], f"there are no labels to use; {remedy}"])
+        strange = [f"{note}; spell them alike" for note in dataset.notes if NO_MATCH in note]
+        cause = strange[0] if strange else "it has no labels to score against; add them"
         raise DataError(dataset.source, cause)
     note = f"rows without a label are left out: line {listed(dataset.lines[~labelled], 5)}"
     return replace(dataset[np.flatnonzero(labelled)], notes=(*dataset.notes, note))
 
 
 def read_training(path: PathLike, options: ReadOptions, memory: int) -> Dataset:
-    return _labelled_rows(_read(path, options, None, memory))
+    return labelled_rows(_read(path, options, None, memory))
 
 
 def read_unseen(
@@ -97,7 +98,7 @@ def read_test(
     data: PathLike | Dataset, schema: Schema, memory: int, header: bool | None = None
 ) -> Dataset:
     """Rows to score: as `read_unseen`, but only those with labels."""
-    return _labelled_rows(read_unseen(data, schema, memory, header))
+    return labelled_rows(read_unseen(data, schema, memory, header))
 
 
 def _label_text(label: Column | None) -> str:
@@ -107,12 +108,12 @@ def _label_text(label: Column | None) -> str:
 def describe(dataset: Dataset) -> str:
     """One line on what was read."""
     schema = dataset.schema
-    features = f"{len(schema.columns) or schema.indices.max(initial=0)} features"
+    features = counted(len(schema.columns) or schema.indices.max(initial=0), "feature")
     if categorical := sum(column.categories is not None for column in schema.columns):
         features += f" ({categorical} categorical)"
-    parts = [f"{len(dataset)} rows", features]
+    parts = [counted(len(dataset), "row"), features]
     if schema.kind == "table" and (missing := np.isnan(dataset.features).sum()):
-        parts.append(f"{missing} missing values")
+        parts.append(counted(missing, "missing value"))
     targets = dataset.targets[dataset.labelled]
     if not len(targets):
         parts.append("no labels")

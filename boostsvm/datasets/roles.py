@@ -15,7 +15,12 @@ _ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?id|id[ _.-].*|idx|index|unnamed: 0|row[ _.]?(names?|id|number)?|no\.?|#"
     r"|.*(code|serial|sample|case|record)[ _.-]?(number|no\.?))|.*[a-z]I[Dd]"
 )
+_CODE_NAME = re.compile(r"(number|num|no\.?|nr|code|key)$", re.I)
 _MOST_NUMBERED_CLASSES = 30
+
+
+def is_label_name(name: str) -> bool:
+    return _LABEL_NAME.fullmatch(name) is not None
 
 
 def find_columns(table: RawTable, wanted: Iterable[str | int], option: str) -> list[int]:
@@ -58,14 +63,18 @@ def _identifier(column: RawColumn, is_first: bool, rows: int) -> str | None:
     return None
 
 
-def _may_be_identifier(column: RawColumn, rows: int) -> bool:
-    """A first column of nearly unique whole numbers, either long or in order."""
-    if rows < 10 or not column.is_whole or column.distinct < 0.85 * rows:
+def _may_be_identifier(column: RawColumn, is_first: bool, rows: int) -> bool:
+    """Nearly unique whole numbers that are in order or that, coming first, look like codes."""
+    if rows < 10 or not column.is_whole or not (is_first or (np.diff(column.values) > 0).all()):
         return False
-    in_order = bool(np.all(np.diff(column.values) > 0))
+    if column.distinct < 0.85 * rows:
+        return False
+    in_order = (np.diff(column.values) > 0).all()
     dense_range = column.distinct == rows and np.ptp(column.values) < 2 * rows
-    is_long = column.name is None and np.nanmedian(column.values) >= 1e4
-    return bool(in_order or dense_range or is_long)
+    could_name_a_code = column.name is None or _CODE_NAME.search(column.name)
+    return bool(
+        in_order or dense_range or (could_name_a_code and np.nanmedian(column.values) >= 1e4)
+    )
 
 
 def _could_be_classes(column: RawColumn, rows: int) -> bool:
@@ -81,7 +90,7 @@ def _label_candidates(columns: list[RawColumn], rows: int, task: str) -> list[Ra
     # A column named y beside one named x is a coordinate.
     is_y = [] if "x" in names.values() else [c for c in columns if names[c] == "y"]
     for named in (
-        [column for column in columns if _LABEL_NAME.fullmatch(names[column])],
+        [column for column in columns if is_label_name(names[column])],
         is_y,
         [column for column in columns if _LIKELY_LABEL_NAME.fullmatch(names[column])],
     ):
@@ -92,12 +101,12 @@ def _label_candidates(columns: list[RawColumn], rows: int, task: str) -> list[Ra
         return [last] if first.is_text else [first, last]
     plausible = [column for column in columns if _could_be_classes(column, rows)]
     texts = [column for column in plausible if column.is_text]
-    if texts == [last]:
-        return texts
     ends = [column for column in (first, last) if column in plausible]
+    if texts == [last] and last.name is None:
+        return texts
     if len(texts) == 1 and texts[0] not in ends:
         return [*ends, *texts]
-    if ends == [first] and first.name is not None and len(plausible) > 1:
+    if ends == [first] and first.name is not None:
         return [first, last]
     if ends:
         return ends
@@ -142,8 +151,14 @@ def assign_roles(table: RawTable, options: ReadOptions) -> tuple[RawColumn, list
                 f"{column.title} is left out because {reason}; --keep {column.position + 1} uses it"
             )
             continue
-        if is_first and column.position not in kept and _may_be_identifier(column, rows):
-            doubtful = column
+        if column.position not in kept:
+            if doubtful is None and _may_be_identifier(column, is_first, rows):
+                doubtful = column
+            elif _ID_NAME.fullmatch(column.name or "") and column.distinct > 10:
+                table.notes.append(
+                    f"{column.title} is named like an ID but repeats, so it is used as a feature; "
+                    f"--drop {column.position + 1} leaves it out"
+                )
         columns.append(column)
     if len(columns) < 2:
         cause = (

@@ -31,11 +31,19 @@ def table_dataset(table: RawTable, options: ReadOptions) -> Dataset:
         else:
             categories, codes, case_notes = categorise(raw.tokens)
             features[:, place] = _as_cells(codes.astype(float))
+            if len(categories) > max(20, len(codes) // 4):
+                notes.append(
+                    f"{raw.title} is read as {len(categories)} categories, such as "
+                    f"{quoted(categories[0])}; --drop {raw.position + 1} leaves it out"
+                )
             notes += [f"in {raw.title}, {note}" for note in case_notes]
         columns.append(Column(raw.position, raw.name, categories))
     task = options.task
     if task == "auto" and label.declared == "nominal":
         task = "classification"
+    if task == "auto" and label.declared == "numeric" and label.distinct > 2:
+        cause = f"the label, {label.title}, is declared numeric"
+        raise DataError(source, f"{cause}; add --task regression or --task classification")
     classes, targets = training_targets(label.tokens, table.lines, source, task, notes)
     schema = Schema(
         "table",
@@ -70,6 +78,23 @@ def _by_name(table: RawTable, schema: Schema) -> tuple[list[RawColumn], RawColum
     return [present[name] for name in wanted], label if is_own_column else None
 
 
+def _told_apart(
+    layouts: list[dict[int, RawColumn]], table: RawTable, schema: Schema
+) -> list[dict[int, RawColumn]]:
+    """Of a layout without the label and one with it, the one that the values bear out."""
+    assert schema.label is not None
+    unlabelled, labelled = layouts
+    column, classes = labelled[schema.label.position], schema.classes
+    if classes is not None:
+        strangers = match(column.tokens, [str(label) for label in classes])[0] >= len(classes)
+        if strangers.mean() > 0.5:
+            return [unlabelled]
+        if column.is_text:
+            return [labelled]
+    cause = f"{column.title} could be the label or a feature; add a header row"
+    raise DataError(table.source, f"{cause}, or give all the training file's columns")
+
+
 def _by_position(table: RawTable, schema: Schema) -> tuple[list[RawColumn], RawColumn | None]:
     """The training file's columns, with or without the label and those that were left out."""
     assert schema.label is not None
@@ -81,10 +106,14 @@ def _by_position(table: RawTable, schema: Schema) -> tuple[list[RawColumn], RawC
         sorted([*used, label]),
     ]
     for width in (len(table.columns), _filled_width(table)):
-        for layout in layouts:
-            if len(layout) == width:
-                found = dict(zip(layout, table.columns, strict=False))
-                return [found[position] for position in used], found.get(label)
+        fitting = [
+            dict(zip(one, table.columns, strict=False)) for one in layouts if len(one) == width
+        ]
+        # Without its ID a row is as wide as without its label, so the values must tell.
+        if len({tuple(found) for found in fitting}) > 1:
+            fitting = _told_apart(fitting, table, schema)
+        for found in fitting[:1]:
+            return [found[position] for position in used], found.get(label)
     raise DataError(
         table.source,
         f"it has {len(table.columns)} columns where the training file has {schema.width}; "

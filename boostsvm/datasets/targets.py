@@ -17,6 +17,7 @@ from boostsvm.datasets.tokens import (
 from boostsvm.errors import DataError, listed, quoted
 
 _FEW_VALUES = 20
+NO_MATCH = "match no training label"
 
 
 def looks_continuous(values: Floats, counts: Ints) -> bool:
@@ -69,7 +70,14 @@ def training_targets(
     if not labelled.any():
         raise DataError(source, "no row has a label; check --label")
     numbers = None if np.isnan(values[labelled]).any() else np.array(list(map(number, classes)))
-    check_classes(source, np.bincount(codes[labelled]), numbers, task)
+    counts = np.bincount(codes[labelled])
+    check_classes(source, counts, numbers, task)
+    for row in (0, -1):
+        if labelled[row] and counts[codes[row]] == 1 and len(codes) > 5 * len(classes):
+            notes.append(
+                f"line {lines[row]} is the only row of the class {quoted(classes[codes[row]])}; "
+                "if it is a header or a total, start it with #"
+            )
     return classes, codes
 
 
@@ -88,8 +96,8 @@ def later_targets(
     strangers = codes >= len(classes)
     if unknown and (strangers | (codes < 0)).all():
         notes.append(
-            f"its labels ({listed(map(quoted, unknown), 4)}) match no training label "
-            f"({listed(map(quoted, classes), 4)}), so they are not scored"
+            f"its labels ({listed(map(quoted, unknown), 4)}) {NO_MATCH} "
+            f"({listed(map(quoted, classes), 4)})"
         )
         return np.full(len(lines), -1)
     if unknown:

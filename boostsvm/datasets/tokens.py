@@ -109,10 +109,10 @@ def match(tokens: Tokens, values: Sequence[str]) -> tuple[Ints, list[str]]:
     unknown: dict[str, int] = {}
 
     def place(word: str) -> int:
-        if is_missing(word):
-            return -1
         found = exact.get(_meaning(word, True), loose.get(_meaning(word, False)))
-        return unknown.setdefault(word, len(values) + len(unknown)) if found is None else found
+        if found is not None:
+            return found
+        return -1 if is_missing(word) else unknown.setdefault(word, len(values) + len(unknown))
 
     places = np.array([place(word) for word in tokens.words], dtype=np.int64)
     return places[tokens.codes], list(unknown)

@@ -1,5 +1,6 @@
 """train(): preprocess, tune, fit. Commands, the library and every fold go through here."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
@@ -44,6 +45,8 @@ _GROWERS: dict[str, Callable[[Task], Grown]] = {
     "boost-plus": boost_plus,
 }
 _HARDEST_ROWS = 20
+# Standard deviations of a numeric target.
+_SMALL_SPREAD, _LARGE_SPREAD = 0.5, 256
 
 
 class Choices(NamedTuple):
@@ -85,7 +88,9 @@ def check_method(data: Dataset, method: str, settings: Settings) -> None:
     """As `check_data`, for training by one method."""
     check_data(data, settings)
     if data.is_regression and method not in REGRESSION_METHODS:
-        raise BoostSVMError(f"{method} needs classes; for a numeric target use bagging or svm")
+        raise BoostSVMError(
+            f"{method} needs classes; for a numeric target choose the method bagging or svm"
+        )
     if method == "adaboost-svm" and settings.kernel != "rbf":
         raise BoostSVMError("adaboost-svm adapts the RBF kernel; leave out -t, or use boost")
     is_given = settings.cost is not None or settings.gamma is not None
@@ -144,14 +149,13 @@ class Trainer:
     def _problem(self, settings: Settings) -> Problem:
         classes = self.data.schema.classes or ()
         svm_type = SVM_TYPES.get(settings.svm_type or "", C_SVC if classes else EPSILON_SVR)
+        epsilon = Formulation.epsilon if settings.epsilon is None else settings.epsilon
         values = [number(str(label)) for label in classes]
         return Problem(
             self._points,
             self.data.targets,
             len(classes),
-            Formulation(
-                svm_type, settings.tolerance, settings.nu, settings.epsilon, settings.shrinking
-            ),
+            Formulation(svm_type, settings.tolerance, settings.nu, epsilon, settings.shrinking),
             _class_weights(self.data, settings),
             (values.index(-1), values.index(1)) if -1 in values and 1 in values else None,
         )
@@ -175,7 +179,21 @@ class Trainer:
         problem, kernel, grid = self._problem(settings), _kernel(settings, 1.0), self.grid(settings)
         return search(problem, kernel, grid, settings, self.workers, known, on_rates)
 
+    def _for_target(self, settings: Settings) -> Settings:
+        """LIBSVM's ε and range of C suit targets that vary by about 1; move them for others."""
+        if not self.data.is_regression or settings.cost is not None or settings.log2c is None:
+            return settings
+        spread = float(self.data.targets.std())
+        if settings.epsilon is None and 0 < spread < _SMALL_SPREAD:
+            return replace(settings, epsilon=float(f"{spread / 10:.2g}"))
+        if settings.log2c == Settings.log2c and spread > _LARGE_SPREAD:
+            begin, end, step = settings.log2c
+            shift = min(280, 2 * math.ceil(math.log(spread / _LARGE_SPREAD, 4)))
+            return replace(settings, log2c=(begin + shift, end + shift, step))
+        return settings
+
     def choose(self, settings: Settings) -> Choices:
+        settings = self._for_target(settings)
         found, grid = self.search(settings), self.grid(settings)
 
         def at(cell: Cell) -> Choice:
@@ -190,6 +208,7 @@ class Trainer:
 
     def fit(self, method: str, settings: Settings, choices: Choices | None) -> TrainedModel:
         choice = None if choices is None else choices.of(method)
+        settings = self._for_target(settings)
         data, fixed = self.data, self.grid(settings)
         size = draw_size(method, settings, data.groups)
         cost, gamma = fixed.fixed_cost, fixed.fixed_gamma

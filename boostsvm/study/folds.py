@@ -115,6 +115,7 @@ def _tested(entry: Entry, model: TrainedModel, test: Dataset, workers: Workers) 
         "cost": settings.cost,
         "gamma": settings.gamma,
         "scale": settings.scale,
+        "epsilon": settings.epsilon,
         "capped": model.capped_members + (model.choice.capped_cells if model.choice else 0),
         "curve": curve[np.maximum(kept, 1) - 1].round(8).tolist(),
     }

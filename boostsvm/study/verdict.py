@@ -53,7 +53,7 @@ def _set_by_set(section: Section, rivals: list[str]) -> str:
     count = section.ranked_sets
     return (
         f"in {METRIC_TITLES[section.metric]}, "
-        f"{', '.join(findings) or 'no test of significance applies'}, and "
+        f"{', '.join(findings) or 'no test of significance applies'}; "
         f"{count} data {'set is' if count == 1 else 'sets are'} too few to tell in general"
     )
 
