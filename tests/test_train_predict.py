@@ -1,5 +1,7 @@
 """The contract that every method keeps, through the commands."""
 
+import os
+import re
 import shlex
 import signal
 import subprocess
@@ -22,6 +24,7 @@ from helpers import (
     write_rows,
 )
 
+import boostsvm
 from boostsvm.settings import METHODS
 
 every_method = pytest.mark.parametrize("method", METHODS)
@@ -269,3 +272,45 @@ def test_files_in_an_output_folder_that_are_not_ours_are_left_alone(cli):
     assert "weights" in cli("export", "m", "out", status=1).err
     assert "rounds.png" in cli("compare", "sample:iris", "--out", "out", status=1).err
     assert [path.read_text() for path in mine] == ["mine"] * 2
+
+
+@every_method
+def test_a_feature_that_training_rows_lack_changes_nothing(method):
+    points, labels = blobs()
+    padded = np.column_stack([np.zeros(len(points)), points])
+    options = {"method": method, "rounds": 5, "search": "fast"}
+    plain, wider = (boostsvm.train(rows, labels, **options) for rows in (points, padded))
+    np.testing.assert_allclose(plain.scores(points), wider.scores(padded), atol=1e-9)
+
+
+@every_method
+@pytest.mark.parametrize(
+    "text", ["1 1:5\n2 1:5\n" * 3, "1 1:1\n2 1:-1\n", "a 1:1\nb 1:2\nc 1:3\n", "1\n2\n1 1:0\n"]
+)
+def test_degenerate_data_trains_saves_and_predicts(cli, method, text):
+    cli("train", write("d", text), "--method", method, "--rounds", 3, *SMALL_GRID, "-o", "m")
+    assert len(cli("predict", "m", "d", "--scores").lines) == text.count("\n")
+    assert "Members kept" in cli("inspect", "m").out
+
+
+@pytest.mark.parametrize("method", ["svm", "bagging"])
+def test_a_model_without_support_vectors_predicts_its_constant(cli, method):
+    data = write_rows("d", curve()[0], np.full(80, 2.5))
+    cli("train", data, "-s", 3, *FIXED, "--method", method, "--rounds", 2, "-o", "m")
+    assert set(cli("predict", "m", data).lines) == {"2.5"}
+    assert "member-001" in cli("export", "m", "out").out
+
+
+def test_a_terminal_gets_a_progress_bar_with_an_estimate():
+    rng = np.random.default_rng(0)
+    data = write_rows("noise", rng.uniform(-1, 1, (1500, 3)).round(3), rng.integers(0, 2, 1500))
+    screen, terminal = os.openpty()
+    command = [*PROGRAM, "train", data, "-c", "1", "-g", "1", "--rounds", "10000"]
+    with subprocess.Popen(command, stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        while not re.search(rb"Training +\[.*\] +\d+% +\d\d:\d\d:\d\d", shown):
+            shown += os.read(screen, 4096)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=10) == 130
+    os.close(screen)

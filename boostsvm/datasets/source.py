@@ -21,8 +21,8 @@ _NOT_TEXT = {
 }
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CHUNK_BYTES = 1 << 20
-# Peak memory for each byte of text, in the hungriest case: a table of one-letter cells.
-_MEMORY_PER_BYTE = 16
+# About the peak memory for each byte of text, where cells are short.
+_MEMORY_PER_BYTE = 24
 # What word processors and web pages put in place of the plain characters.
 _TYPOGRAPHY = {"\r\n": "\n", "\r": "\n", "\u2212": "-", "\xa0": " ", "\ufeff": "", "\u200b": ""}
 

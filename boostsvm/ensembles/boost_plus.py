@@ -67,16 +67,22 @@ class _PlusBooster(Booster):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         points = task.problem.points
-        self._variances, self._spread = column_variances(points.values), points.total_variance()
+        variances, self._spread = column_variances(points.values), points.total_variance()
+        # A feature that only held-out rows have must not shift the others' weights.
+        self._varies = variances > 0
+        self._variances, count = variances[self._varies], max(1, int(self._varies.sum()))
         useful = relevance(points.values, task.problem.targets, task.starting_weights())
-        floor = 1 / len(points) + _RELEVANCE_FLOOR * useful.sum() / max(1, len(useful))
-        least_variance = _VARIANCE_FLOOR * self._spread / max(1, len(useful))
+        useful = useful[self._varies]
+        floor = 1 / len(points) + _RELEVANCE_FLOOR * useful.sum() / count
+        least_variance = _VARIANCE_FLOOR * self._spread / count
         self._favour = np.sqrt(useful + floor) / (self._variances + least_variance)
 
     def _stretch(self, rng: np.random.Generator) -> Floats:
         """A factor for each feature that leaves the total variance, and so γ's meaning, alone."""
         squares = self._favour * rng.gamma(_WEIGHT_SHAPE, size=len(self._favour))
-        return np.sqrt(squares * self._spread / (squares @ self._variances or self._spread))
+        factors = np.ones(len(self._varies))
+        factors[self._varies] = np.sqrt(squares * self._spread / (squares @ self._variances))
+        return factors
 
     def member(self, number: int, weights: Floats) -> tuple[Member, Targets]:
         task, rng = self.task, self.task.rng(number)

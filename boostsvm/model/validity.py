@@ -1,6 +1,7 @@
 """Checks that a loaded model hangs together, so that a damaged one is refused, not used."""
 
-from typing import Any, get_args
+from functools import cache
+from typing import Any, get_args, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from boostsvm.settings import METHODS
 
 _REAL_ARRAYS = ("values", "rho", "stretch", "fill", "low", "high")
 _MATRICES = ("bounds", "rho", "rank")
+_hints = cache(get_type_hints)
 
 
 def require(condition: object) -> None:
@@ -32,8 +34,9 @@ def checked_array(name: str, array: NDArray[Any]) -> NDArray[Any]:
 
 def _check_plain_fields(record: object) -> None:
     """Fields that hold a number, text or None must hold what they are declared to."""
+    kind: Any = type(record)
     plain = {int, float, str, bool, type(None)}
-    for name, hint in type(record).__annotations__.items():
+    for name, hint in _hints(kind).items():
         allowed = set(get_args(hint) or [hint])
         if allowed <= plain:
             require(type(getattr(record, name)) in allowed | ({int} if float in allowed else set()))

@@ -54,7 +54,8 @@ _STYLES = {
         r"\textbf{{{}}}",
         "Bold",
         r"\rlap{{$^{{{}}}$}}",
-        "\\begin{{table}}[htbp]\n\\centering\\small\n\\caption{{{0}{2}}}\n{1}\n\\end{{table}}\n",
+        "\\begin{{table}}[htbp]\n\\centering\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n"
+        "\\caption{{{0}{2}}}\n{1}\n\\end{{table}}\n",
         " {}",
     ),
     "html": _Style(
