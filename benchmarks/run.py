@@ -235,10 +235,14 @@ def memory() -> None:
 def compare() -> None:
     files = list(map(samples.resolve, samples.all_samples()))
     peer, best = fastest(peers("", run="compare", data=files))
-    ours = timed(BOOSTSVM, "compare", "--rounds", 50, *JSON)
+    ours = timed(BOOSTSVM, "compare", "--rounds", 50, "--methods", "svm,bagging,boost", *JSON)
     accuracy = statistics.mean(row["accuracy"] for row in ours.report["results"])
     row = [ours.seconds, peer, best.seconds / ours.seconds, accuracy, best.report["accuracy"]]
-    show("compare --rounds 50", ["s", "best peer", "× peer", "mean accuracy", "peer's"], [row])
+    show(
+        "compare --rounds 50 --methods svm,bagging,boost",
+        ["s", "best peer", "× peer", "mean accuracy", "peer's"],
+        [row],
+    )
 
 
 def startup() -> None:

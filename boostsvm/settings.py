@@ -17,7 +17,7 @@ METHODS = {
     "adaboost-svm": "AdaBoostSVM",
     "boost-plus": "Boost-plus",
 }
-DEFAULT_METHODS = ("svm", "bagging", "boost")
+DEFAULT_METHODS = ("svm", "bagging", "boost", "boost-plus")
 REGRESSION_METHODS = ("svm", "bagging")
 # In the order of LIBSVM's -t numbers.
 KERNELS = ("linear", "polynomial", "rbf", "sigmoid")

@@ -58,7 +58,7 @@ def test_a_cluster_gives_the_local_numbers_even_if_a_worker_dies(cli, two_worker
     with start(*study, "--scheduler", address, "--out", "study") as process:
         wait_until(lambda: stored_records("study") > 10)
         workers[0].kill()
-        assert stored_records("study") < 200
+        assert stored_records("study") < 240
         out, err = process.communicate(timeout=120)
     assert process.returncode == 0, err
     assert without_times(json.loads(out)["folds"]) == without_times(cli(*study).json["folds"])

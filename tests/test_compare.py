@@ -30,6 +30,7 @@ from boostsvm.study.plan import read_config
 from boostsvm.tuning.folds import stratified_folds
 
 QUICK = ["--folds", 3, "--rounds", 4, *SMALL_GRID]
+DEFAULTS = ["svm", "bagging", "boost", "boost-plus"]
 JSON = ["--format", "json"]
 
 
@@ -66,7 +67,7 @@ def test_pure_noise_scores_about_chance():
     found = boostsvm.compare(
         rng.normal(size=(200, 30)), np.arange(200) % 2, folds=5, rounds=10, search="fast"
     )
-    assert [40 < row["accuracy"] < 60 for row in found.results] == [True] * 3
+    assert [40 < row["accuracy"] < 60 for row in found.results] == [True] * 4
     assert "no significant difference" in found.verdict
     assert "too few" in found.verdict
 
@@ -75,19 +76,19 @@ def test_csv_has_a_row_for_each_set_and_method_and_nothing_else(cli):
     outcome = cli("compare", "sample:iris", "sample:sonar", *QUICK, "--format", "csv")
     rows = list(csv.DictReader(outcome.lines))
     assert [(row["dataset"], row["method"]) for row in rows] == [
-        (name, method) for name in ("iris", "sonar") for method in ("svm", "bagging", "boost")
+        (name, method) for name in ("iris", "sonar") for method in DEFAULTS
     ]
     assert 90 < float(rows[0]["accuracy"]) <= 100
-    assert float(rows[3]["baseline"]) == pytest.approx(100 * 111 / 208, abs=0.1)
+    assert float(rows[4]["baseline"]) == pytest.approx(100 * 111 / 208, abs=0.1)
     assert "no significant difference" in outcome.err
 
 
 def test_methods_share_folds_and_one_search_on_the_training_rows(cli, work):
     cli("compare", "sample:wine", *QUICK, "--jobs", 1)
-    assert [step for step, _ in work] == ["tuning", "svm", "bagging", "boost"] * 3
+    assert [step for step, _ in work] == ["tuning", *DEFAULTS] * 3
     seen = [set(data.lines) for _, data in work]
-    assert all(lines == seen[place // 4 * 4] for place, lines in enumerate(seen))
-    held_out = [set(range(1, 179)) - lines for lines in seen[::4]]
+    assert all(lines == seen[place // 5 * 5] for place, lines in enumerate(seen))
+    held_out = [set(range(1, 179)) - lines for lines in seen[::5]]
     assert sorted(line for lines in held_out for line in lines) == list(range(1, 179))
 
 
@@ -103,7 +104,7 @@ def test_jobs_and_company_change_no_number(cli):
     together = cli(
         "compare", "sample:glass", "sample:iris", *QUICK, *JSON, "--repeats", 2, "--jobs", 3
     ).json
-    assert without_times(alone["folds"]) == without_times(together["folds"][:18])
+    assert without_times(alone["folds"]) == without_times(together["folds"][:24])
     accuracies = [fold["accuracy"] for fold in alone["folds"][:6]]
     assert accuracies[:3] != accuracies[3:]
     assert alone["results"][0]["accuracy"] == pytest.approx(np.mean(accuracies))
@@ -188,7 +189,7 @@ def test_two_runs_can_share_a_folder(cli, work):
     with start(*study) as first, start(*study) as second:
         errors = [process.communicate()[1] for process in (first, second)]
     assert (first.returncode, second.returncode) == (0, 0), errors
-    assert len(cli(*study).json["folds"]) == 18
+    assert len(cli(*study).json["folds"]) == 24
     assert work == []
 
 

@@ -44,7 +44,7 @@ def test_the_folder_holds_the_whole_study_with_names_as_text(study, cli):
     assert [source[:22] for source in page.sources] == ["data:image/png;base64,"] * 3
 
     folds = list(csv.DictReader(Path("study/folds.csv").read_text("utf-8").splitlines()))
-    assert len(folds) == len(NAMES) * 3 * 2
+    assert len(folds) == len(NAMES) * 4 * 2
     assert {row["dataset"] for row in folds} == {name.replace("=", "'=") for name in NAMES}
 
     markdown = Path("study/results.md").read_text("utf-8")

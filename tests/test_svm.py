@@ -23,6 +23,12 @@ from boostsvm.tuning.folds import glibc_rand
 PATHS = {"shared": MEMORY, "per-solve": 200_000, "native": 100}
 
 
+@pytest.fixture(autouse=True)
+def tables_always_pay(monkeypatch):
+    """Leave the choice of path to the budget, however few the features."""
+    monkeypatch.setattr(GramCache, "table_pays", lambda *_: True)
+
+
 def problem_of(points, labels, classes):
     formulation = Formulation(0 if classes else 3)
     return Problem(Points.of(points), labels, classes, formulation, np.ones(classes))

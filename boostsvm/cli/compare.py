@@ -13,7 +13,9 @@ _NOT_OF_THE_PLAN = ("jobs", "memory", "scheduler", "quiet", "output_format")
 @options.command(
     "compare",
     click.Argument(["data"], nargs=-1),
-    option("--methods", f"From {','.join(METHODS)}. Default: {','.join(DEFAULT_METHODS)}.", "LIST"),
+    option(
+        "--methods", f"From {', '.join(METHODS)}. Default: {','.join(DEFAULT_METHODS)}.", "LIST"
+    ),
     option("--folds", "Stratified folds. Default: 10.", "N", type=int),
     option("--repeats", "Times to draw the folds. Default: 1.", "N", type=int),
     option("--test", "Score on this file instead of folds.", "FILE"),
