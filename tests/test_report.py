@@ -9,6 +9,8 @@ import pytest
 from helpers import FIXED, blobs, tool, write, write_rows
 
 from boostsvm.report import folder
+from boostsvm.report.tables import scores_table
+from boostsvm.study.summary import MethodResult, Score, Section, SetResult, Summary
 
 NAMES = ["a_b&c%", "<b>", "=1+1", "$x^{", "[1]*|~#\\q", "数据--é"]
 
@@ -77,3 +79,12 @@ def test_control_characters_never_reach_the_terminal(cli):
     outputs += cli("inspect", "m") + cli("predict", "m", "d", "--scores")
     assert "\x1b" not in "".join(outputs)
     assert "\\x1b[2J" in outputs[-2]
+
+
+def test_means_that_print_alike_are_marked_alike():
+    means = {"svm": 96.921, "bagging": 96.924, "boost": 96.91}
+    methods = {name: MethodResult([], {"accuracy": Score(mean)}) for name, mean in means.items()}
+    one = SetResult("set", 10, "accuracy", [], False, {"accuracy": Score(50)}, methods)
+    section = Section(False, "accuracy", [one], 1, "accuracy", {}, None)
+    table = scores_table(Summary({"folds": 2, "repeats": 1}, [section], {}), section, "accuracy")
+    assert [cell.is_best for cell in table.rows[0][2:]] == [True, True, False]

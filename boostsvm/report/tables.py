@@ -102,11 +102,13 @@ def _protocol(summary: Summary, section: Section) -> str:
 
 def _score_row(one: SetResult, metric: str) -> list[Text]:
     cells = [Text(one.name), Text(value_text(metric, one.baseline[metric].mean))]
+    # Means that print alike are marked alike.
+    best = {value_text(metric, one.methods[m].scores[metric].mean) for m in one.best(metric)}
     for method, result in one.methods.items():
         is_tested, mark = metric == one.metric, ""
         if is_tested and result.differs:
             mark = "+" if one.merit(method) > one.merit(REFERENCE) else "-"
-        is_best = method in one.best(metric) and len(one.methods) > 1
+        is_best = value_text(metric, result.scores[metric].mean) in best and len(one.methods) > 1
         cells.append(Text(_score_text(metric, result.scores[metric]), is_best, mark))
     return cells
 
