@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from boostsvm.arrays import Floats, Ints
+from boostsvm.arrays import Floats, Ints, distinct
 from boostsvm.datasets.dataset import column_title
 from boostsvm.datasets.tokens import TOO_LARGE, Tokens, is_missing, number, too_large
 from boostsvm.errors import DataError, quoted
@@ -94,7 +94,7 @@ class RawColumn:
     def distinct(self) -> int:
         if self.is_text:
             return len({word.casefold() for word in self.tokens.words if not is_missing(word)})
-        return len(np.unique(self.values[~np.isnan(self.values)]))
+        return len(distinct(self.values[~np.isnan(self.values)]))
 
     @property
     def is_blank(self) -> bool:
@@ -105,14 +105,14 @@ class RawColumn:
         if self.declared is not None or not self.is_text:
             return self.declared != "nominal"
         numbers, text_rows = self.values[~np.isnan(self.values)], self._parsed[1]
-        texts = {self.tokens.words[code] for code in np.unique(self.tokens.codes[text_rows])}
+        texts = {self.tokens.words[code] for code in distinct(self.tokens.codes[text_rows])}
         if all(map(_DRESSED_NUMBER.fullmatch, texts)) or (
             len(numbers) and {text.lower() for text in texts} <= _PLACEHOLDERS
         ):
             return True
         # "2, 3, 4, 5more" is a category; a rare word, or one among many numbers, is a slip.
         is_rare = len(text_rows) <= max(1, 0.02 * len(numbers)) < len(numbers)
-        return is_rare or len(np.unique(numbers)) > max(10, len(texts))
+        return is_rare or len(distinct(numbers)) > max(10, len(texts))
 
     def _unclear_points(self) -> Ints:
         """Rows like 1.045 in a file of decimal commas, if the column does not settle them."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from boostsvm import limits
-from boostsvm.arrays import Floats, Ints, Matrix, assemble, entries
+from boostsvm.arrays import Floats, Ints, Matrix, assemble, distinct, entries
 from boostsvm.datasets.dataset import Dataset, Schema
 from boostsvm.datasets.libsvm import SparseRows
 from boostsvm.datasets.targets import check_classes, later_targets, training_targets
@@ -15,10 +15,10 @@ from boostsvm.errors import BoostSVMError, DataError
 ARRAY_SOURCE = "the array"
 
 
-def _distinct(indices: Ints) -> Ints:
+def _used_indices(indices: Ints) -> Ints:
     if indices.max(initial=0) <= len(indices):
         return np.flatnonzero(np.bincount(indices))
-    return np.unique(indices)
+    return distinct(indices)
 
 
 def in_columns(
@@ -50,7 +50,7 @@ def libsvm_dataset(parsed: SparseRows, source: str, task: str, schema: Schema | 
         for place in [p for p, word in enumerate(labels.words) if is_missing(word)][:1]:
             cause = f"{labels.words[place]!r} is not a label; correct it or remove the row"
             raise DataError(source, cause, int(lines[labels.first_row(place)]))
-        known = _distinct(parsed.indices)
+        known = _used_indices(parsed.indices)
         if len(known) > limits.FEATURES:
             raise DataError(source, f"it has over {limits.FEATURES:,} features; select fewer")
         classes, targets = training_targets(labels, lines, source, task, notes)

@@ -12,6 +12,7 @@ from boostsvm.arrays import (
     column_variances,
     count_nonzero,
     dense,
+    distinct,
     entries,
     is_dense,
     spans,
@@ -33,8 +34,8 @@ def six_digits(values: Floats) -> Floats:
     # Near a tie, or where the power is not exact, only decimal formatting knows the answer.
     doubtful = (abs(abs(shifted - rounded) - 0.5) < 1e-6) | (exponent < 0) | (exponent > 22)
     rounded /= power
-    distinct, places = np.unique(values[doubtful], return_inverse=True)
-    rounded[doubtful] = np.array([float(f"{value:g}") for value in distinct.tolist()])[places]
+    doubts, places = np.unique(values[doubtful], return_inverse=True)
+    rounded[doubtful] = np.array([float(f"{value:g}") for value in doubts.tolist()])[places]
     return rounded
 
 
@@ -57,7 +58,7 @@ class Coding:
         for column, cells in zip(data.schema.columns, data.features.T, strict=True):
             missing = np.isnan(cells)
             if column.categories is not None:
-                fills.append(np.unique(np.where(missing, -1.0, cells)))
+                fills.append(distinct(np.where(missing, -1.0, cells)))
             else:
                 fills.append(np.array([0.0 if missing.all() else np.median(cells[~missing])]))
         sources = np.repeat(np.arange(len(fills)), list(map(len, fills)))

@@ -25,7 +25,6 @@ from boostsvm.parallel import Workers
 from boostsvm.settings import (
     C_SVC,
     EPSILON_SVR,
-    NU_SVC,
     REGRESSION_METHODS,
     SVM_TYPES,
     Settings,
@@ -74,7 +73,7 @@ def check_data(data: Dataset, settings: Settings) -> None:
         raise BoostSVMError("a regression has no classes; leave out --class-weight and --balance")
     chosen_metric(settings.metric, classes is None)
     _class_weights(data, settings)
-    if SVM_TYPES.get(settings.svm_type or "") == NU_SVC:
+    if settings.svm_type == "nu-svc":
         counts = np.bincount(data.targets)
         most = 2 * counts[counts > 0].min() / (counts[counts > 0].min() + counts.max())
         if settings.nu > most:
@@ -126,7 +125,7 @@ def _class_weights(data: Dataset, settings: Settings) -> Floats:
 def tuning_settings(method: str, settings: Settings) -> Settings | None:
     """The settings of the search that a method needs, if any. Equal settings share a search."""
     lacks_gamma = settings.gamma is None and settings.kernel != "linear"
-    lacks_cost = settings.cost is None and SVM_TYPES.get(settings.svm_type or "") != NU_SVC
+    lacks_cost = settings.cost is None and settings.svm_type != "nu-svc"
     log2c, log2g = settings.log2c if lacks_cost else None, settings.log2g if lacks_gamma else None
     if method == "adaboost-svm" or (log2c is None and log2g is None):
         return None

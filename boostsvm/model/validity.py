@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boostsvm import limits
+from boostsvm.arrays import distinct
 from boostsvm.datasets.dataset import Column, Schema
 from boostsvm.datasets.preprocess import Preprocessor
 from boostsvm.ensembles.ensemble import Member
@@ -64,7 +65,7 @@ def _feature_count(preprocessor: Preprocessor, schema: Schema) -> int:
     if coding is not None:
         require(len(coding.sources) == len(coding.is_category) == len(coding.fill))
         require((np.diff(coding.sources) >= 0).all())
-        require(np.array_equal(np.unique(coding.sources), np.arange(len(schema.columns))))
+        require(np.array_equal(distinct(coding.sources), np.arange(len(schema.columns))))
     if scaling is not None:
         require(len(scaling.features) == len(scaling.low) == len(scaling.high))
         require((scaling.low < scaling.high).all())
