@@ -2,7 +2,7 @@
 
 from functools import cache
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 # Raise this with any change that alters results: stored folds and .out files are keyed by it.
 ALGORITHM_VERSION = 2
 

@@ -97,3 +97,21 @@ def start(*arguments):
 
 def without_times(rows):
     return [{key: value for key, value in row.items() if "seconds" not in key} for row in rows]
+
+
+def pinned(name):
+    return json.loads(Path(name).read_text("utf-8"))
+
+
+def assert_holds(found, expected):
+    """Later releases may add keys, but keep each value."""
+    if isinstance(expected, dict):
+        for key, value in expected.items():
+            assert_holds(found[key], value)
+    elif isinstance(expected, list):
+        for pair in zip(found, expected, strict=True):
+            assert_holds(*pair)
+    elif isinstance(expected, float):
+        assert found == pytest.approx(expected, rel=1e-9, abs=1e-12)
+    else:
+        assert found == expected

@@ -1,14 +1,13 @@
-"""What users stored with a release opens, whole. tests/released/make.py wrote these files."""
+"""What users stored with release 0.1.0 opens, whole. Its folder's make.py wrote the files."""
 
 import csv
-import json
 import re
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, without_times, write
+from helpers import ROOT, assert_holds, pinned, without_times, write
 
 import boostsvm
 
@@ -20,24 +19,6 @@ QUICK = ["--rounds", 4, "-log2c", "1,5,2", "-log2g", "-1,-3,-2"]
 @pytest.fixture(autouse=True)
 def released_files(scratch_folder):
     shutil.copytree(RELEASE, ".", dirs_exist_ok=True)
-
-
-def pinned(name):
-    return json.loads(Path(name).read_text("utf-8"))
-
-
-def assert_holds(found, expected):
-    """Later releases may add keys, but keep each value."""
-    if isinstance(expected, dict):
-        for key, value in expected.items():
-            assert_holds(found[key], value)
-    elif isinstance(expected, list):
-        for pair in zip(found, expected, strict=True):
-            assert_holds(*pair)
-    elif isinstance(expected, float):
-        assert found == pytest.approx(expected, rel=1e-9, abs=1e-12)
-    else:
-        assert found == expected
 
 
 def turned(said, classes):

@@ -1,0 +1,53 @@
+"""What users stored with release 0.2.0 opens, whole. Its folder's make.py wrote the files."""
+
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, assert_holds, pinned
+
+import boostsvm
+
+RELEASE = ROOT / "tests" / "released" / "0.2.0"
+MODELS = sorted(path.stem for path in RELEASE.glob("*.model"))
+
+
+@pytest.fixture(autouse=True)
+def released_files(scratch_folder):
+    shutil.copytree(RELEASE, ".", dirs_exist_ok=True)
+
+
+def test_the_pinned_models_hold_every_kind_of_view():
+    headers = [json.loads(zipfile.ZipFile(f"{name}.model").read("model.json")) for name in MODELS]
+    kinds = {view for header in headers for view in header["views"]}
+    assert kinds == {
+        *("stretch", "standard", "mixed", "whitened"),
+        *("encoded", "unit-rows", "forest", "partition"),
+    }
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_model_predicts_and_describes_itself_as_it_did(cli, name):
+    stem = name.partition(".")[0]
+    data = "words.libsvm" if stem == "words" else f"{stem}.csv"
+    shown = "--scores" if stem == "curve" else "--probabilities"
+    facts = pinned(f"{name}.inspect.json")
+    # The line of options is advice for today's commands, not something stored.
+    del facts["options"]
+    boostsvm.load_model(f"{name}.model").save("saved again")
+    for model in (f"{name}.model", "saved again"):
+        predicted = cli("predict", model, data, shown, "--format", "json").json
+        assert_holds(predicted, pinned(f"{name}.predict.json"))
+        assert_holds(cli("inspect", model, "--format", "json").json, facts)
+
+
+@pytest.mark.parametrize(("study", "status"), [("classes", 1), ("numbers", 0)])
+def test_a_study_reports_the_folds_and_predictions_that_it_stored(cli, study, status):
+    found = cli("report", study, "--format", "json", status=status).json
+    stored = pinned(f"{study}.json")
+    assert_holds(found["folds"], stored["folds"])
+    assert_holds(found["results"], stored["results"])
+    predictions = Path(study, "predictions.csv").read_bytes()
+    assert predictions == Path(f"{study}.predictions.csv").read_bytes()
