@@ -21,7 +21,7 @@ from timing import BOOSTSVM, JSON, run_once, run_parts, show
 
 import boostsvm
 from boostsvm.methods import method_named
-from boostsvm.settings import METHODS
+from boostsvm.options.settings import METHODS
 from boostsvm.study.significance import holm, wilcoxon
 
 PICTURE = Path(__file__).resolve().parent.parent / "docs" / "differences.png"

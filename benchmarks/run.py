@@ -16,7 +16,7 @@ from pathlib import Path
 from sets import FOLDER, LARGE_SETS, SPEED_SUITE, data
 from timing import BOOSTSVM, JSON, Run, fastest, peer_command, run_once, run_parts, show, timed
 
-from boostsvm.data import samples
+from boostsvm.data.sources import samples
 
 SPARSE_SETS = {"a1a", "w1a", "dna.scale"}
 ACCURACY_SUITE = Path(__file__).resolve().parent.parent / "configs" / "suite-all.toml"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from boostsvm.errors import BoostSVMError, option
-from boostsvm.support.frozen import frozen
 
 if TYPE_CHECKING:
     from boostsvm.support.arrays import Floats, Ints, Targets
@@ -44,7 +44,7 @@ class Tally(NamedTuple):
         return Tally(*np.array([(hits, actual, predicted), rest]).T)
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Metric:
     name: str
     title: str

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from boostsvm.api.files import load
 from boostsvm.api.training import train
-from boostsvm.data.frames import with_names
-from boostsvm.data.preprocess import Preprocessor, needs_scaling
+from boostsvm.data.preprocessing.preprocessor import Preprocessor, needs_scaling
+from boostsvm.data.sources.dataframes import with_names
 from boostsvm.errors import BoostSVMError, missing_extra
-from boostsvm.option_kinds import ClassWeight
-from boostsvm.settings import DEFAULT_METHOD, RunOptions, Settings
+from boostsvm.options.kinds import ClassWeight
+from boostsvm.options.settings import DEFAULT_METHOD, RunOptions, Settings
 from boostsvm.support.arrays import Floats, column_variances
 from boostsvm.support.workers import memory_budget
 

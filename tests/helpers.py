@@ -1,9 +1,11 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -115,3 +117,12 @@ def assert_holds(found, expected):
         assert found == pytest.approx(expected, rel=1e-9, abs=1e-12)
     else:
         assert found == expected
+
+
+def stored_records(folder):
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"file:{folder}/study.sqlite?mode=ro", uri=True)) as store,
+    ):
+        return store.execute("SELECT count(*) FROM records").fetchone()[0]
+    return 0

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from boostsvm.api.session import Session, check_paths, library_call
 from boostsvm.data.dataset import Dataset
+from boostsvm.data.formats.libsvm_writer import is_label_map, label_map, libsvm_labels, libsvm_lines
 from boostsvm.data.loading import Data
-from boostsvm.data.preprocess import Preprocessor
-from boostsvm.data.writing import is_label_map, label_map, libsvm_labels, libsvm_lines
+from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.errors import BoostSVMError, listed
-from boostsvm.settings import ReadOptions
+from boostsvm.options.settings import ReadOptions
 from boostsvm.support.files import atomic, is_stream
 
 
@@ -34,7 +34,7 @@ def convert(
     if test and test_output:
         files["test"] = session.testing(test, training.schema), test_output
     scale, memory = session.settings.given.get("scale", "none"), session.workers.memory
-    preprocessor, values, beyond = Preprocessor.fitted(training, scale, memory)
+    preprocessor, values, unseen_norms = Preprocessor.fitted(training, scale, memory)
     indices = preprocessor.indices(training.schema.indices)
     written = {role: path for role, (_, path) in files.items()}
     classes = training.schema.classes or ()
@@ -51,7 +51,9 @@ def convert(
         if "labels" in written:
             drafts.enter_context(atomic(map_path)).write(label_map(classes).encode())
         for rows, path in files.values():
-            prepared = (values, beyond) if rows is training else preprocessor.apply(rows, memory)
+            prepared = (
+                (values, unseen_norms) if rows is training else preprocessor.apply(rows, memory)
+            )
             file = drafts.enter_context(atomic(path))
             file.writelines(libsvm_lines(rows, *prepared, indices))
             file.flush()

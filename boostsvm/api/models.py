@@ -12,10 +12,12 @@ from boostsvm.data.dataset import Dataset, Label
 from boostsvm.data.loading import Data
 from boostsvm.methods.ensemble import Prediction
 from boostsvm.metrics import Metric, chosen_metric
-from boostsvm.model import evaluation, inspection, storage
+from boostsvm.model import evaluation
 from boostsvm.model.decision import Rule, rule_for
+from boostsvm.model.file import storage
+from boostsvm.model.inspection.overview import details
 from boostsvm.model.trained import Shown, TrainedModel, without_scores
-from boostsvm.settings import (
+from boostsvm.options.settings import (
     DecisionOptions,
     FormatOptions,
     ModelOptions,
@@ -73,7 +75,7 @@ def predicted(
 def column_importance(
     session: Session, model: TrainedModel, data: Data, y: ArrayLike | None = None
 ) -> dict[str, Any]:
-    from boostsvm.model.importance import importance
+    from boostsvm.model.inspection.importance import importance
 
     metric, rows = _metric(session, model), session.unseen(data, model.schema, y, labelled=True)
     if rows.fingerprint() == model.origin.fingerprint:
@@ -152,7 +154,7 @@ class Model:
 
     def inspect(self) -> dict[str, Any]:
         """What `boostsvm inspect --format json` prints."""
-        return inspection.details(self._trained)
+        return details(self._trained)
 
     def save(self, path: PathLike) -> None:
         storage.save_model(self._trained, path)

@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike
 from boostsvm.api.session import Session, library_call
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.loading import Data
-from boostsvm.data.preprocess import needs_scaling
+from boostsvm.data.preprocessing.preprocessor import needs_scaling
 from boostsvm.errors import BoostSVMError, listed, option
 from boostsvm.methods import method_named
 from boostsvm.methods.method import in_force
 from boostsvm.metrics import chosen_metric
 from boostsvm.model.checks import check_data
 from boostsvm.model.trainer import Trainer
-from boostsvm.settings import REFERENCE, ReadOptions, Settings, SvmOptions
+from boostsvm.options.settings import REFERENCE, ReadOptions, Settings, SvmOptions
 from boostsvm.support.files import is_stream
 from boostsvm.tuning.effort import chosen_search
 from boostsvm.tuning.grid import Rates

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
-from boostsvm.data import samples
 from boostsvm.data.dataset import Dataset, Label, Schema
-from boostsvm.data.formats.source import outer_file
 from boostsvm.data.loading import Data, load_training, load_unseen
+from boostsvm.data.sources import samples
+from boostsvm.data.sources.unpacking import outer_file
 from boostsvm.errors import BoostSVMError, listed, option, quoted
-from boostsvm.options import Request, check_names
-from boostsvm.settings import ReadOptions, RunOptions, Settings
+from boostsvm.options.declaration import Request, check_names
+from boostsvm.options.settings import ReadOptions, RunOptions, Settings
 from boostsvm.support.files import PathLike, check_outputs
-from boostsvm.support.frozen import frozen
 from boostsvm.support.progress import Listener
 from boostsvm.support.workers import Threads, Workers
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Session:
     given: Mapping[str, Any]
     settings: Settings

@@ -14,11 +14,11 @@ from boostsvm.data.dataset import Dataset
 from boostsvm.data.loading import Data, is_stored
 from boostsvm.errors import BoostSVMError, listed, option, with_keywords
 from boostsvm.metrics import STUDY_METRICS
-from boostsvm.options import known_name
+from boostsvm.options.declaration import known_name
+from boostsvm.options.settings import STUDY_FORMATS, Protocol, ReadOptions, Settings
 from boostsvm.report.folder import claim_folder, metric_folder, remove_stale, write_folder
 from boostsvm.report.records import result_rows
 from boostsvm.report.render import render
-from boostsvm.settings import STUDY_FORMATS, Protocol, ReadOptions, Settings
 from boostsvm.study.columns import check_reference
 from boostsvm.study.config import read_config
 from boostsvm.study.plan import Plan, make_plan

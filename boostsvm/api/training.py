@@ -8,13 +8,15 @@ from boostsvm.api.models import Model, predicted
 from boostsvm.api.session import Session, check_paths, library_call
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.loading import Data
-from boostsvm.data.reading import short_name
+from boostsvm.data.sources.files import short_name
 from boostsvm.methods import method_named
-from boostsvm.model import evaluation, inspection, storage
+from boostsvm.model import evaluation
 from boostsvm.model.checks import checked_recipe
+from boostsvm.model.file import storage
+from boostsvm.model.inspection.overview import overview
 from boostsvm.model.trained import TrainedModel
 from boostsvm.model.trainer import Trainer
-from boostsvm.settings import (
+from boostsvm.options.settings import (
     DEFAULT_METHOD,
     ReadOptions,
     Settings,
@@ -49,7 +51,7 @@ def train_to_file(
         output = str(storage.save_by_name(model, ending, session.workers.memory))
     else:
         storage.save_model(model, output)
-    facts = inspection.overview(model) | {"model": output, "cross_validation": None}
+    facts = overview(model) | {"model": output, "cross_validation": None}
     if "tune_folds" in settings.given and not any(settings.axes):
         found = trainer.cross_validated(settings)
         facts["cross_validation"] = {"metric": found.metric.name, "rate": found.rate}

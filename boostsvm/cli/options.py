@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from boostsvm.options import SWITCH, Request
-from boostsvm.settings import RunOptions, SvmOptions
+from boostsvm.options.declaration import SWITCH, Request
+from boostsvm.options.settings import RunOptions, SvmOptions
 
 
 class Flag(click.Option):

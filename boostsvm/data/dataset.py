@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from boostsvm.data.grouping import Grouping, merged, repeated_rows
 from boostsvm.errors import with_keywords
+from boostsvm.splitting.grouping import Grouping, merged
+from boostsvm.splitting.repeated_rows import repeated_rows
 from boostsvm.support.arrays import Flags, Floats, Ints, Matrix, Targets, entries_in_turn
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ class Dataset:
     weights: Floats
     lines: Ints
     # Each row's squared norm in features that the schema lacks.
-    beyond: Floats
+    unseen_norms: Floats
     # The reader's warnings, with both spellings of each option that they name.
     messages: tuple[str, ...] = ()
     # What `grouping` holds together: each subject's rows, and copies of a row.
@@ -100,12 +101,14 @@ class Dataset:
         targets: Targets,
         lines: Ints,
         notes: list[str],
-        beyond: Floats | None = None,
+        unseen_norms: Floats | None = None,
     ) -> "Dataset":
         rows = len(lines)
-        beyond = np.zeros(rows) if beyond is None else beyond
+        unseen_norms = np.zeros(rows) if unseen_norms is None else unseen_norms
         weights = np.full(rows, 1 / rows)
-        return cls(source, source, schema, features, targets, weights, lines, beyond, tuple(notes))
+        return cls(
+            source, source, schema, features, targets, weights, lines, unseen_norms, tuple(notes)
+        )
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -118,7 +121,7 @@ class Dataset:
             targets=self.targets[rows],
             weights=weights / weights.sum(),
             lines=self.lines[rows],
-            beyond=self.beyond[rows],
+            unseen_norms=self.unseen_norms[rows],
             subjects=subjects and Grouping.of(subjects.codes[rows], subjects.how),
             unused=(),
         )
@@ -155,7 +158,7 @@ class Dataset:
         schema = self.schema
         meaning = (schema.kind, schema.classes, [column.categories for column in schema.columns])
         digest = hashlib.sha256(repr((meaning, self.features.shape)).encode())
-        others = self.targets, schema.indices, self.beyond, *[self.weights] * self.is_weighted
+        others = self.targets, schema.indices, self.unseen_norms, *[self.weights] * self.is_weighted
         for array in chain(entries_in_turn(self.features), others):
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()

@@ -7,13 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from boostsvm.data.dataset import Dataset, Schema
-from boostsvm.data.drift import drift_notes
-from boostsvm.data.indexed import array_dataset, with_group
-from boostsvm.data.reading import describe, labelled_rows, read
-from boostsvm.data.tokens import number
+from boostsvm.data.formats.tokens import number
+from boostsvm.data.groups import with_group
+from boostsvm.data.infer.drift import drift_notes
+from boostsvm.data.sources.files import describe, labelled_rows, read
+from boostsvm.data.sources.indexed import array_dataset
 from boostsvm.data.weights import weighted_rows, with_given_weights
 from boostsvm.errors import BoostSVMError, DataError, option
-from boostsvm.settings import ReadOptions
+from boostsvm.options.settings import ReadOptions
 from boostsvm.support.workers import Workers
 
 # A path, a Dataset, a DataFrame, or a NumPy array or SciPy sparse matrix of features.
@@ -55,7 +56,7 @@ def _rows(data: Data, y: Any, options: ReadOptions, schema: Schema | None, memor
         return read(data, options, schema, memory)
     # To a model of arrays or LIBSVM rows, whose columns have no names, a DataFrame is an array.
     if hasattr(type(data), "columns") and (schema is None or schema.kind == "table"):
-        from boostsvm.data.frames import frame_dataset
+        from boostsvm.data.sources.dataframes import frame_dataset
 
         return frame_dataset(data, y, options, schema, memory)
     if options.labels is not None:
@@ -96,7 +97,7 @@ def load_unseen(
 ) -> Dataset:
     """Rows in the columns and classes of `schema`. To score them, keep only the `labelled`."""
     if is_stored(data, y) and isinstance(data, Dataset):
-        from boostsvm.data.align import aligned
+        from boostsvm.data.sources.aligning import aligned
 
         rows = aligned(data, schema)
     else:

@@ -6,7 +6,7 @@ import numpy as np
 
 from boostsvm.data.dataset import Dataset
 from boostsvm.errors import DataError, counted, option
-from boostsvm.option_kinds import PerRow
+from boostsvm.options.kinds import PerRow
 from boostsvm.support import limits
 from boostsvm.support.arrays import Floats
 

@@ -3,8 +3,8 @@
 from importlib import import_module
 
 from boostsvm.methods.method import Method
-from boostsvm.options import known_name
-from boostsvm.settings import METHODS
+from boostsvm.options.declaration import known_name
+from boostsvm.options.settings import METHODS
 
 
 def method_named(name: str) -> Method:

@@ -10,7 +10,7 @@ from boostsvm.methods.boost import Boost, Booster, run_boosting
 from boostsvm.methods.ensemble import Member
 from boostsvm.methods.facts import Fit
 from boostsvm.methods.training import Fitted, Training
-from boostsvm.settings import Settings
+from boostsvm.options.settings import Settings
 from boostsvm.support.arrays import Floats, Targets, spans
 
 _DEFAULT_COST = 10.0

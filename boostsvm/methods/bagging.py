@@ -11,9 +11,9 @@ from boostsvm.methods.method import Stepwise
 from boostsvm.methods.training import Fitted, History, Round, Training
 from boostsvm.methods.vote import Vote
 from boostsvm.support.arrays import Flags, Ints, Targets, spans
+from boostsvm.svm.batch import SvmBatch, pool, pool_size
 from boostsvm.svm.fit import fit
 from boostsvm.svm.gram import GramCache, Workload
-from boostsvm.svm.machines import Machines, pool, pool_size
 from boostsvm.svm.problem import Problem
 from boostsvm.tuning.folds import stratified_sample
 
@@ -38,14 +38,14 @@ def _left_out(problem: Problem, drawn: Ints, rows: Ints) -> Flags:
 
 def _members(
     training: Training, measured: Ints
-) -> Generator[tuple[Machines, Flags, Targets], None, None]:
+) -> Generator[tuple[SvmBatch, Flags, Targets], None, None]:
     """Each SVM in turn, with the measured rows that it did not draw, and its predictions."""
     problem, workers, rounds = training.problem, training.workers, training.settings.rounds
     weights = training.starting_weights()
     grams = GramCache(problem, Workload(rounds, training.size), workers)
     with grams.open(training.kernel, workers) as gram:
 
-        def train_member(number: int) -> tuple[Machines, Flags]:
+        def train_member(number: int) -> tuple[SvmBatch, Flags]:
             rows = training.draw(training.rng(number), weights)
             svm = fit(gram, rows, [training.cost], workers.single())
             training.on_round(1)

@@ -1,6 +1,7 @@
 """Probabilities from decision values: a sigmoid for each pair of classes, then one coupling."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -9,8 +10,7 @@ from boostsvm.methods.held_out import HeldOut
 from boostsvm.methods.margins import SURE
 from boostsvm.methods.training import Training
 from boostsvm.support.arrays import Floats, Ints, spans
-from boostsvm.support.frozen import frozen
-from boostsvm.svm.machines import class_pairs, own_pairs
+from boostsvm.svm.batch import class_pairs, own_pairs
 
 # As in LIBSVM, no pair is ever quite sure.
 _LEAST_CHANCE = 1e-7
@@ -36,7 +36,7 @@ def _coupled(chances: Floats, classes: int) -> Floats:
     return found / found.sum(axis=1, keepdims=True)
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Calibration:
     """By pair: the log odds of its first class are slope × decision value + offset."""
 

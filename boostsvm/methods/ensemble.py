@@ -1,7 +1,7 @@
 """Weighted SVMs over one pool of support vectors. A plain SVM is an ensemble of one."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby
 from typing import NamedTuple, Self
@@ -10,21 +10,20 @@ import numpy as np
 
 from boostsvm.methods.vote import Vote
 from boostsvm.support.arrays import Floats, Targets, distinct, spans
-from boostsvm.support.frozen import frozen
 from boostsvm.support.workers import Workers
+from boostsvm.svm.batch import Keep, Outputs, SvmBatch, join, pool, pool_size
 from boostsvm.svm.kernels import Points
-from boostsvm.svm.machines import Keep, Machines, Outputs, join, pool, pool_size
-from boostsvm.svm.partition import Partition
-from boostsvm.svm.views import View, viewed
+from boostsvm.views.partition import Partition
+from boostsvm.views.view import View, viewed
 
 # Small enough never to outweigh a real difference between shares of the vote.
 _TIE_BREAK = 1e-7
 OUTPUT_ENTRIES = 1 << 22
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Member:
-    svm: Machines
+    svm: SvmBatch
     cost: float
     weight: float = 1.0
     # Applied in turn, before the kernel.
@@ -50,7 +49,7 @@ class Prediction(NamedTuple):
     probabilities: Floats | None = None
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Ensemble:
     vectors: Points
     members: tuple[Member, ...]
@@ -85,10 +84,10 @@ class Ensemble:
     def _evaluate(
         self, batch: list[Member], points: Points, keep: Keep, workers: Workers
     ) -> Outputs:
-        machines, views = pool([member.svm for member in batch]), batch[0].views
-        support, points = viewed(self.vectors[machines.support], views), viewed(points, views)
-        return machines.evaluate(
-            lambda rows: machines.kernel.between(support, points[rows]), len(points), keep, workers
+        svms, views = pool([member.svm for member in batch]), batch[0].views
+        support, points = viewed(self.vectors[svms.support], views), viewed(points, views)
+        return svms.evaluate(
+            lambda rows: svms.kernel.between(support, points[rows]), len(points), keep, workers
         )
 
     def outputs(self, points: Points, keep: Keep, workers: Workers) -> Iterator[Outputs]:

@@ -1,9 +1,10 @@
 """What a fit was, in the words of a table's caption."""
 
+from dataclasses import dataclass
+
 from boostsvm.methods.ensemble import Ensemble
 from boostsvm.metrics import METRICS
-from boostsvm.settings import Settings
-from boostsvm.support.frozen import frozen
+from boostsvm.options.settings import Settings
 
 _SEARCHES = {
     "full": "a full grid search",
@@ -14,7 +15,7 @@ _SEARCHES = {
 _WORDED = ("kernel", "degree", "sample_size", "search", "metric", "tune_folds")
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Fit:
     # The options in force, and those of the search if there was one.
     settings: Settings

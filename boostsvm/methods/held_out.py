@@ -8,7 +8,7 @@ import numpy as np
 from boostsvm.methods.ensemble import Ensemble
 from boostsvm.methods.training import Training
 from boostsvm.support.arrays import Flags, Floats, Ints, distinct
-from boostsvm.svm.machines import Keep, own_pairs
+from boostsvm.svm.batch import Keep, own_pairs
 from boostsvm.tuning.folds import stratified_folds
 
 _FOLDS = 5

@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from boostsvm.methods.ensemble import OUTPUT_ENTRIES, Ensemble, Member, Prediction
 from boostsvm.support.arrays import Floats, Ints, spans
-from boostsvm.support.frozen import frozen
 from boostsvm.support.workers import Workers
+from boostsvm.svm.batch import Keep, class_pairs
 from boostsvm.svm.kernels import Points
-from boostsvm.svm.machines import Keep, class_pairs
-from boostsvm.svm.views import viewed
+from boostsvm.views.view import viewed
 
 # Odds beyond e to this power are certainty, and must not overflow.
 SURE = 50
@@ -28,7 +28,7 @@ def probabilities(sums: Floats, classes: int) -> Floats:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Blend:
     """How terms add up. The members of one label are a term: one SVM, or local ones' mean."""
 
@@ -38,7 +38,7 @@ class Blend:
     offsets: Floats
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class MarginSum(Ensemble):
     blend: Blend
 

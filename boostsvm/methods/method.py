@@ -3,7 +3,7 @@
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from boostsvm.errors import BoostSVMError, option
@@ -12,10 +12,9 @@ from boostsvm.methods.facts import Fit, usual_facts
 from boostsvm.methods.held_out import HeldOut, calibration_folds, out_of_fold
 from boostsvm.methods.training import Fitted, History, Training, draw_size
 from boostsvm.metrics import chosen_metric
-from boostsvm.options import refusal
-from boostsvm.settings import EnsembleOptions, SearchOptions, Settings, SvmOptions
+from boostsvm.options.declaration import refusal
+from boostsvm.options.settings import EnsembleOptions, SearchOptions, Settings, SvmOptions
 from boostsvm.support.arrays import Ints
-from boostsvm.support.frozen import frozen
 from boostsvm.svm.problem import rows_with_pairs_up_to
 from boostsvm.tuning.effort import chosen_search
 
@@ -23,7 +22,7 @@ from boostsvm.tuning.effort import chosen_search
 _DRAWN_PAIR = 4000
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Recipe:
     """A request, resolved for one method and task."""
 

@@ -11,9 +11,8 @@ import numpy as np
 from boostsvm.errors import BoostSVMError, option
 from boostsvm.methods.ensemble import Member
 from boostsvm.methods.margins import Blend
-from boostsvm.settings import Settings
+from boostsvm.options.settings import Settings
 from boostsvm.support.arrays import Floats, Ints, distinct
-from boostsvm.support.frozen import frozen
 from boostsvm.support.workers import Workers
 from boostsvm.svm.kernels import Kernel
 from boostsvm.svm.problem import Problem
@@ -48,7 +47,7 @@ class History:
         return np.maximum(np.cumsum([one.beta is not None for one in self.rounds] or [True]), 1) - 1
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Fitted:
     members: list[Member]
     history: History
@@ -63,7 +62,7 @@ def _drawn(rng: np.random.Generator, weights: Floats, size: int) -> Ints:
     return (shares / shares[-1]).searchsorted(np.sort(rng.random(size)), "right")
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Training:
     problem: Problem
     kernel: Kernel

@@ -3,13 +3,13 @@
 import numpy as np
 
 from boostsvm.data.dataset import Dataset
-from boostsvm.data.preprocess import needs_scaling
-from boostsvm.data.tokens import class_code
+from boostsvm.data.formats.tokens import class_code
+from boostsvm.data.preprocessing.preprocessor import needs_scaling
 from boostsvm.errors import BoostSVMError, DataError, UnclearScaling, listed, option, quoted
 from boostsvm.methods import method_named
 from boostsvm.methods.method import Method, Recipe
 from boostsvm.metrics import chosen_metric
-from boostsvm.settings import METHODS, Settings
+from boostsvm.options.settings import METHODS, Settings
 from boostsvm.support.arrays import Floats, distinct
 
 

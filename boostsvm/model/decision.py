@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boostsvm.data.tokens import class_code
+from boostsvm.data.formats.tokens import class_code
 from boostsvm.errors import BoostSVMError, listed, option, quoted
 from boostsvm.methods.ensemble import Prediction
 from boostsvm.model.trained import TrainedModel
-from boostsvm.settings import DecisionOptions
+from boostsvm.options.settings import DecisionOptions
 
 
 class Rule(NamedTuple):

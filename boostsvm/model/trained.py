@@ -1,25 +1,25 @@
 """A trained model: how to read and prepare rows, and the ensemble that votes on them."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from boostsvm.data.dataset import Dataset, Label, Schema
-from boostsvm.data.preprocess import Preprocessor
+from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.methods.calibration import Calibration
 from boostsvm.methods.ensemble import Ensemble, Prediction
 from boostsvm.methods.margins import MarginSum
 from boostsvm.methods.method import Method
 from boostsvm.methods.training import History
-from boostsvm.settings import Settings
+from boostsvm.options.settings import Settings
 from boostsvm.support.arrays import Floats, Ints, row_entries, spans
-from boostsvm.support.frozen import frozen
 from boostsvm.support.memory import require_memory
 from boostsvm.support.workers import Workers
+from boostsvm.svm.batch import Keep, pair_place
 from boostsvm.svm.kernels import Points
-from boostsvm.svm.machines import Keep, pair_place
 
 # A block of rows has about this many features, and this many scores. Its size never depends on
 # the budget or the jobs, so that the last bits of a product cannot either.
@@ -28,7 +28,7 @@ _BLOCK_FEATURES, _BLOCK_SCORES = 1 << 22, 1 << 19
 Shown: TypeAlias = Literal["scores", "probabilities"] | None
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class TunedCell:
     """A search's winner, as far as training needs it."""
 
@@ -40,7 +40,7 @@ class TunedCell:
     capped_cells: int
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Tuned:
     """One search serves every method."""
 
@@ -48,14 +48,14 @@ class Tuned:
     best_for_members: TunedCell
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class HardRow:
     line: int
     label: Label
     weight: float
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Origin:
     name: str
     fingerprint: str
@@ -63,7 +63,7 @@ class Origin:
     rows: int
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class TrainedModel:
     method: Method
     # The request, with the scaling, C and γ that were used.

@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from boostsvm.data.dataset import Dataset
-from boostsvm.data.grouping import Grouping
-from boostsvm.data.preprocess import Preprocessor
-from boostsvm.data.tokens import number
+from boostsvm.data.formats.tokens import number
+from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.errors import DataError, option
 from boostsvm.methods.calibration import calibrated
 from boostsvm.methods.margins import joined
@@ -16,13 +15,14 @@ from boostsvm.methods.method import Recipe
 from boostsvm.methods.training import Training
 from boostsvm.model.checks import class_weights
 from boostsvm.model.trained import HardRow, Origin, TrainedModel, Tuned, TunedCell
-from boostsvm.settings import Settings
+from boostsvm.options.settings import Settings
+from boostsvm.splitting.grouping import Grouping
 from boostsvm.support.arrays import Floats, Ints
 from boostsvm.support.workers import Workers
 from boostsvm.svm.kernels import Points
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.solver import Formulation
-from boostsvm.tuning.grid import Cell, Grid
+from boostsvm.tuning.grid import Grid, GridCell
 from boostsvm.tuning.search import Tuning, kernel_of, search
 
 _HARDEST_ROWS = 20
@@ -37,8 +37,10 @@ class Trainer:
 
     def __init__(self, data: Dataset, scale: str, kernel: str, workers: Workers) -> None:
         self.data, self.workers = data, workers
-        self.preprocessor, values, beyond = Preprocessor.fitted(data, scale, workers.memory, kernel)
-        self._points = Points.of(values, beyond)
+        self.preprocessor, values, unseen_norms = Preprocessor.fitted(
+            data, scale, workers.memory, kernel
+        )
+        self._points = Points.of(values, unseen_norms)
 
     @cached_property
     def grouping(self) -> Grouping | None:
@@ -93,7 +95,7 @@ class Trainer:
         problem = replace(problem, groups=self._groups, metric_weights=weights)
         found = search(problem, grid, settings, self.workers)
 
-        def at(cell: Cell) -> TunedCell:
+        def at(cell: GridCell) -> TunedCell:
             cost, gamma, rate = grid.cost(cell.log2c), grid.gamma(cell.log2g), found.rates[cell]
             return TunedCell(cost, gamma, found.metric.name, rate, found.rows, len(found.capped))
 

@@ -7,7 +7,7 @@ from collections.abc import Container
 from boostsvm.errors import listed
 from boostsvm.study.results import Manifest, point_text
 from boostsvm.study.summary import Section, SetResult
-from boostsvm.study.wording import facts_of, joined
+from boostsvm.study.wording import facts_of, in_words
 
 # A figure or table with more columns than this cannot be read.
 _MOST_FEATURED = 8
@@ -51,7 +51,7 @@ def _limit(section: Section, sets: list[SetResult], columns: list[str], topic: s
     for setting in having[0]:
         values = dict.fromkeys(at.get(setting, "") for at in having)
         if all(values) and not any(at.get(setting) in values for at in others):
-            return f" (at {point_text({setting: joined(list(values), 'or')})})"
+            return f" (at {point_text({setting: in_words(list(values), 'or')})})"
     return " (at some settings)"
 
 
@@ -81,7 +81,7 @@ def setup_text(
     for phrase, titles in holders.items():
         shared.setdefault(tuple(titles), []).append(phrase)
     return " ".join(
-        f"{'All' if len(titles) == len(variants) > 1 else joined(titles)}: {'; '.join(phrases)}."
+        f"{'All' if len(titles) == len(variants) > 1 else in_words(titles)}: {'; '.join(phrases)}."
         for titles, phrases in sorted(shared.items(), key=lambda item: -len(item[0]))
     )
 

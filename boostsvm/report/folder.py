@@ -6,17 +6,17 @@ from itertools import chain, filterfalse
 from pathlib import Path
 
 from boostsvm.errors import DataError, listed
+from boostsvm.options.settings import variable_options
 from boostsvm.report import evidence
 from boostsvm.report.escaping import csv_blocks
 from boostsvm.report.figures import can_plot
 from boostsvm.report.latex import as_latex
-from boostsvm.report.layout import Table
+from boostsvm.report.layout import ReportTable
 from boostsvm.report.page import page
 from boostsvm.report.plots import FORMATS, study_plots, sweep_stem
 from boostsvm.report.records import fold_rows, rows_as_csv, study_record
 from boostsvm.report.render import main_tables, other_metric_tables, render
 from boostsvm.report.set_tables import class_tables
-from boostsvm.settings import variable_options
 from boostsvm.study.store import FILE_NAME
 from boostsvm.study.summary import Summary
 from boostsvm.support.files import PathLike, atomic, check_outputs, make_folder, write_file
@@ -74,7 +74,7 @@ def remove_stale(folder: Path, fresh: set[Path]) -> None:
             path.unlink()
 
 
-def _further_tables(summary: Summary) -> dict[str, list[Table]]:
+def _further_tables(summary: Summary) -> dict[str, list[ReportTable]]:
     return {"The other metrics": other_metric_tables(summary)} | {
         f"The classes of {one.name}": class_tables(summary.manifest, section, one)
         for section in summary.sections

@@ -4,16 +4,16 @@ import numpy as np
 
 from boostsvm.metrics import Metric, rate_text
 from boostsvm.report.figures import drawing, label
-from boostsvm.tuning.grid import Cell, Rates, better
+from boostsvm.tuning.grid import GridCell, Rates, better
 from boostsvm.tuning.search import Tuning
 
 
 class Lines:
     """grid.py's line for each cell, in its order, however the jobs finish."""
 
-    def __init__(self, order: list[Cell], metric: Metric, resumed: Rates) -> None:
+    def __init__(self, order: list[GridCell], metric: Metric, resumed: Rates) -> None:
         self._waiting, self._metric, self._resumed = order[::-1], metric, resumed
-        self._best: Cell | None = None
+        self._best: GridCell | None = None
 
     def ready(self, rates: Rates, skip_missing: bool = False) -> str:
         lines = []
@@ -50,7 +50,7 @@ def _axes(tuning: Tuning) -> list[list[float | None]]:
 def rates_table(tuning: Tuning) -> str:
     from tabulate import tabulate
 
-    def cell_text(cell: Cell) -> str:
+    def cell_text(cell: GridCell) -> str:
         rate = tuning.rates.get(cell)
         return "" if rate is None else f"{'*' * (cell == tuning.best)}{rate:#.3g}"
 
@@ -58,7 +58,9 @@ def rates_table(tuning: Tuning) -> str:
         return "fixed" if exponent is None else f"{exponent:g}"
 
     costs, gammas = _axes(tuning)
-    rows = [[heading(gamma), *(cell_text(Cell(cost, gamma)) for cost in costs)] for gamma in gammas]
+    rows = [
+        [heading(gamma), *(cell_text(GridCell(cost, gamma)) for cost in costs)] for gamma in gammas
+    ]
     headers = ["g\\c", *map(heading, costs)]
     table = tabulate(rows[::-1], headers, "plain", disable_numparse=True, stralign="right")
     return f"{tuning.metric.name} by log2g and log2c; * is the best:\n{table}"
@@ -67,7 +69,9 @@ def rates_table(tuning: Tuning) -> str:
 def rates_picture(tuning: Tuning, name: str, kind: str) -> bytes:
     """Contours where the grid is whole, points after a race, and a line for a single axis."""
     costs, gammas = _axes(tuning)
-    rates = np.array([[tuning.rates.get(Cell(c, g)) for c in costs] for g in gammas], dtype=float)
+    rates = np.array(
+        [[tuning.rates.get(GridCell(c, g)) for c in costs] for g in gammas], dtype=float
+    )
     best, titles = tuning.best, ("log2(C)", "log2(gamma)")
     # The linear kernel has no γ, so its rows of the grid are all alike.
     is_along_c = len(costs) > 1 and np.array_equal(rates[1:], rates[:-1], equal_nan=True)

@@ -1,7 +1,7 @@
 """A table as LaTeX that needs only booktabs, and that fits the page of a plain article."""
 
 from boostsvm.report.escaping import latex
-from boostsvm.report.layout import Cell, Table
+from boostsvm.report.layout import ReportCell, ReportTable
 
 # In points at \footnotesize. A larger table is folded into blocks, and runs on in further floats.
 _PAGE_WIDTH = 345
@@ -13,22 +13,22 @@ _CAPTION_CHARACTERS_FOR_A_LINE = 50
 _LINES_OF_A_HEAD = 3
 
 
-def _characters(table: Table, column: int) -> int:
+def _characters(table: ReportTable, column: int) -> int:
     cells = [row[column] for row in table.rows]
     spread = max(len(cell.spread) + 2 * bool(cell.spread) + len(cell.mark) for cell in cells)
     return max(len(table.headers[column]), max(len(cell.text) for cell in cells) + spread)
 
 
-def _wraps(table: Table, column: int) -> bool:
+def _wraps(table: ReportTable, column: int) -> bool:
     return table.is_left(column) and _characters(table, column) > _LONGEST_LINE
 
 
-def _width(table: Table, column: int) -> float:
+def _width(table: ReportTable, column: int) -> float:
     characters = _LONGEST_LINE if _wraps(table, column) else _characters(table, column)
     return characters * _DIGIT_WIDTH + _COLUMN_GAP
 
 
-def _blocks(table: Table) -> list[list[int]]:
+def _blocks(table: ReportTable) -> list[list[int]]:
     """The columns in runs that fit the page, each beginning with those that name the rows."""
     stubs, blocks = list(range(table.stubs)), list[list[int]]()
     for column in range(table.stubs, len(table.headers)):
@@ -38,7 +38,7 @@ def _blocks(table: Table) -> list[list[int]]:
     return blocks or [stubs]
 
 
-def _cell(cell: Cell, is_split: bool, is_number: bool) -> str:
+def _cell(cell: ReportCell, is_split: bool, is_number: bool) -> str:
     def bold(text: str) -> str:
         return rf"\textbf{{{text}}}" if cell.is_best else text
 
@@ -48,7 +48,7 @@ def _cell(cell: Cell, is_split: bool, is_number: bool) -> str:
     return f"{value} & {spread}" + f"$^{{{cell.mark}}}$" * bool(cell.mark) if is_split else value
 
 
-def _tabular(table: Table, columns: list[int], rows: list[list[Cell]]) -> str:
+def _tabular(table: ReportTable, columns: list[int], rows: list[list[ReportCell]]) -> str:
     # A value and what follows it are two columns without a gap, which puts the ± in line.
     split = {c: any(row[c].spread or row[c].mark for row in table.rows) for c in columns}
     shapes, headers = [], []
@@ -59,7 +59,7 @@ def _tabular(table: Table, columns: list[int], rows: list[list[Cell]]) -> str:
         shapes.append("r@{}l" if split[column] else shape)
         headers.append(rf"\multicolumn{{2}}{{c}}{{{header}}}" if split[column] else header)
 
-    def cell(row: list[Cell], column: int) -> str:
+    def cell(row: list[ReportCell], column: int) -> str:
         text = _cell(row[column], split[column], not table.is_left(column))
         return rf"\rightskip 0pt plus 1fil {text}" if _wraps(table, column) else text
 
@@ -68,7 +68,7 @@ def _tabular(table: Table, columns: list[int], rows: list[list[Cell]]) -> str:
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
 
 
-def _floats(table: Table) -> list[list[str]]:
+def _floats(table: ReportTable) -> list[list[str]]:
     """The tabulars of each float."""
     floats: list[list[str]] = []
     caption = len(table.title) + sum(map(len, table.notes()))
@@ -87,7 +87,7 @@ def _floats(table: Table) -> list[list[str]]:
     return floats
 
 
-def as_latex(table: Table) -> str:
+def as_latex(table: ReportTable) -> str:
     parts, title = [], latex(table.title)
     for number, tabulars in enumerate(_floats(table), 1):
         caption, label = " ".join([title, *map(latex, table.notes())]), f"tab:{table.key}"

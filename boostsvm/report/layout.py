@@ -15,7 +15,7 @@ _TEXT_WIDTH = 100
 _FIGURE_SPACE = "\u2007"
 
 
-class Cell(NamedTuple):
+class ReportCell(NamedTuple):
     text: str
     # What follows the ±.
     spread: str = ""
@@ -25,12 +25,12 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     # Its LaTeX label and file name: letters, digits and hyphens.
     key: str
     title: str
     headers: list[str]
-    rows: list[list[Cell]]
+    rows: list[list[ReportCell]]
     # How to read it, and what the methods were.
     legend: str = ""
     setup: str = ""
@@ -47,11 +47,11 @@ class Table:
         return [note.strip() for note in (legend, self.setup) if note]
 
 
-def _value(cell: Cell) -> str:
+def _value(cell: ReportCell) -> str:
     return cell.text + f" ± {cell.spread}" * bool(cell.spread)
 
 
-def _tails(table: Table, pad: str) -> list[list[str]]:
+def _tails(table: ReportTable, pad: str) -> list[list[str]]:
     """What follows each value: its mark, and padding that puts each column's ± in line."""
     by_column = []
     for cells in zip(*table.rows, strict=True):
@@ -62,12 +62,12 @@ def _tails(table: Table, pad: str) -> list[list[str]]:
     return [list(row) for row in zip(*by_column, strict=True)]
 
 
-def _tabulated(table: Table, rows: list[list[str]], headers: list[str], style: str) -> str:
+def _tabulated(table: ReportTable, rows: list[list[str]], headers: list[str], style: str) -> str:
     sides = ["left" if table.is_left(place) else "right" for place in range(len(headers))]
     return tabulate(rows, headers, tablefmt=style, disable_numparse=True, colalign=sides)
 
 
-def as_text(table: Table, verdict: str = "") -> str:
+def as_text(table: ReportTable, verdict: str = "") -> str:
     """A verdict comes straight after the rows, before the notes."""
     rows = [
         [
@@ -86,8 +86,8 @@ def as_text(table: Table, verdict: str = "") -> str:
     return "\n".join([escaping.printable(table.title), "", *lines, *[""] * bool(notes), *notes, ""])
 
 
-def as_markdown(table: Table) -> str:
-    def text(cell: Cell) -> str:
+def as_markdown(table: ReportTable) -> str:
+    def text(cell: ReportCell) -> str:
         bold = "**" * cell.is_best
         return bold + escaping.markdown(_value(cell)) + bold + f" {cell.mark}" * bool(cell.mark)
 
@@ -101,13 +101,13 @@ def html_text(text: str) -> str:
     return html.escape(escaping.printable(text))
 
 
-def as_html(table: Table) -> str:
+def as_html(table: ReportTable) -> str:
     def line(tag: str, texts: list[str]) -> str:
         sides = (" class='left'" * table.is_left(place) for place in range(len(texts)))
         cells = (f"<{tag}{side}>{text}</{tag}>" for side, text in zip(sides, texts, strict=True))
         return f"<tr>{''.join(cells)}</tr>\n"
 
-    def text(cell: Cell, tail: str) -> str:
+    def text(cell: ReportCell, tail: str) -> str:
         # Bold digits are wider, and after the ± they would push it out of line.
         value = f"<strong>{html_text(cell.text)}</strong>" if cell.is_best else html_text(cell.text)
         return value + html_text(_value(cell).removeprefix(cell.text)) + tail

@@ -6,7 +6,7 @@ from typing import Any
 
 from boostsvm.metrics import METRICS, Metric, rate_text
 from boostsvm.model.trained import TrainedModel
-from boostsvm.options import number_text
+from boostsvm.options.declaration import number_text
 from boostsvm.report.escaping import printable
 
 _LIBSVM_NAMES = {"mse": "Mean squared error", "r2": "R^2"}

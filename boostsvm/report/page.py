@@ -4,7 +4,7 @@ import base64
 import html
 
 from boostsvm.errors import with_flags
-from boostsvm.report.layout import Table, as_html, html_text
+from boostsvm.report.layout import ReportTable, as_html, html_text
 from boostsvm.report.plots import Plot
 from boostsvm.study.summary import Summary
 from boostsvm.study.verdict import verdict
@@ -44,9 +44,9 @@ def _picture(plot: Plot) -> str:
 
 def page(
     summary: Summary,
-    tables: list[Table],
+    tables: list[ReportTable],
     plots: list[Plot],
-    further: dict[str, list[Table]],
+    further: dict[str, list[ReportTable]],
     record: str,
 ) -> str:
     """The answer comes first: the verdict, the first table and the figures."""

@@ -7,7 +7,7 @@ from boostsvm.metrics import LOG_LOSS, POSITIVE_METRICS
 from boostsvm.report import escaping
 from boostsvm.report.captions import brief_setup_text
 from boostsvm.report.latex import as_latex
-from boostsvm.report.layout import Table, as_markdown, as_text
+from boostsvm.report.layout import ReportTable, as_markdown, as_text
 from boostsvm.report.records import as_json, result_rows, rows_as_csv
 from boostsvm.report.set_tables import datasets_table, failures_table
 from boostsvm.report.tables import Tables
@@ -15,7 +15,7 @@ from boostsvm.study.summary import Summary
 from boostsvm.study.verdict import verdict
 
 
-def main_tables(summary: Summary, brief: bool = False) -> list[Table]:
+def main_tables(summary: Summary, brief: bool = False) -> list[ReportTable]:
     """If `brief`, only what a terminal has room for, with the methods described once."""
     tables, manifest = [], summary.manifest
     for section in summary.sections:
@@ -40,7 +40,7 @@ def main_tables(summary: Summary, brief: bool = False) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def other_metric_tables(summary: Summary) -> list[Table]:
+def other_metric_tables(summary: Summary) -> list[ReportTable]:
     tables = []
     for section in summary.sections:
         whole = Tables(summary.manifest, section)

@@ -1,7 +1,7 @@
 """Tables about the data sets: what they are, and how each class fared."""
 
 from boostsvm.report.captions import featured, protocol_text, setup_text, slug
-from boostsvm.report.layout import Cell, Table
+from boostsvm.report.layout import ReportCell, ReportTable
 from boostsvm.study.evidence import confusion
 from boostsvm.study.results import Manifest, SetRecord, point_text
 from boostsvm.study.scores import pooled_rows, pooled_tally
@@ -26,23 +26,23 @@ def _description(record: SetRecord) -> dict[str, str]:
     }
 
 
-def datasets_table(summary: Summary) -> Table:
+def datasets_table(summary: Summary) -> ReportTable:
     sets = [one for section in summary.sections for one in section.sets]
     described = [_description(one.record) for one in sets]
     headers = [header for header in described[0] if any(one[header] for one in described)]
-    return Table(
+    return ReportTable(
         "datasets",
         f"The data sets, each tested {protocol_text(sets, summary.manifest, spread=False)}",
         headers,
-        [[Cell(one[header]) for header in headers] for one in described],
+        [[ReportCell(one[header]) for header in headers] for one in described],
         "Rarest and commonest are the shares of those classes." * ("Rarest (%)" in headers),
         worded=tuple(n for n, h in enumerate(headers) if h in ("Target", "Own settings")),
     )
 
 
-def failures_table(summary: Summary) -> Table:
-    rows = [[Cell(name), Cell("failed")] for name in summary.failures]
-    return Table("failures", "Data sets without results.", ["Data set", "Result"], rows)
+def failures_table(summary: Summary) -> ReportTable:
+    rows = [[ReportCell(name), ReportCell("failed")] for name in summary.failures]
+    return ReportTable("failures", "Data sets without results.", ["Data set", "Result"], rows)
 
 
 def class_labels(record: SetRecord, count: int) -> list[str]:
@@ -60,7 +60,7 @@ def class_rates(one: SetResult, name: str) -> dict[str, list[float | None]]:
     }
 
 
-def class_tables(manifest: Manifest, section: Section, one: SetResult) -> list[Table]:
+def class_tables(manifest: Manifest, section: Section, one: SetResult) -> list[ReportTable]:
     """Recall and precision, then a confusion matrix for each column that has its rows."""
     count, shown = len(one.record.classes or ()), featured(section)
     if not 0 < count <= _MOST_CLASSES:
@@ -68,8 +68,11 @@ def class_tables(manifest: Manifest, section: Section, one: SetResult) -> list[T
     pooled = f"all test rows counted together {protocol_text([one], manifest, spread=False)}"
     rates, labels = [class_rates(one, name) for name in shown], class_labels(one.record, count)
     rows = [
-        [Cell(label), Cell(word)]
-        + [Cell("n/a" if (rate := own[word][code]) is None else f"{rate:.2f}") for own in rates]
+        [ReportCell(label), ReportCell(word)]
+        + [
+            ReportCell("n/a" if (rate := own[word][code]) is None else f"{rate:.2f}")
+            for own in rates
+        ]
         for code, label in enumerate(labels)
         for word in ("recall", "precision")
     ]
@@ -82,18 +85,18 @@ def class_tables(manifest: Manifest, section: Section, one: SetResult) -> list[T
         f"Recall and precision (%) of each class in {one.name}{f' at {at}' * bool(at)}, {pooled}"
     )
     setup, key = setup_text(section, [one], shown), slug(one.name)
-    tables = [Table(f"classes-on-{key}", title, headers, rows, setup=setup, stubs=2)]
+    tables = [ReportTable(f"classes-on-{key}", title, headers, rows, setup=setup, stubs=2)]
     for name, column in zip(shown, columns, strict=True):
         if held_out := pooled_rows(one.methods[name].folds, scored=False):
             counts = confusion(held_out, count).tolist()
             truths = class_labels(one.record, len(counts))
             tables.append(
-                Table(
+                ReportTable(
                     f"confusion-of-{slug(name)}-on-{key}",
                     f"Confusion matrix of {column.title} on {one.name}, {pooled}",
                     ["True class", *labels],
                     [
-                        [Cell(t), *(Cell(str(n)) for n in row)]
+                        [ReportCell(t), *(ReportCell(str(n)) for n in row)]
                         for t, row in zip(truths, counts, strict=True)
                     ],
                     "Columns are the predicted classes.",

@@ -14,7 +14,7 @@ from boostsvm.report.captions import (
     significance_tests,
     slug,
 )
-from boostsvm.report.layout import Cell, Table
+from boostsvm.report.layout import ReportCell, ReportTable
 from boostsvm.study.results import Manifest
 from boostsvm.study.scores import Score
 from boostsvm.study.significance import LEVEL, sets_needed
@@ -76,15 +76,15 @@ class Tables:
         return f"{subject}, {'each ' * self.is_averaged}{protocol}"
 
     def _table(
-        self, key: str, title: str, rows: list[list[Cell]], legend: str, *more: str
-    ) -> Table:
+        self, key: str, title: str, rows: list[list[ReportCell]], legend: str, *more: str
+    ) -> ReportTable:
         """Without the variants that have no such value, unless none has or they are tested."""
         variants, lead = self._section.variants, len(self._stubs) + len(more)
         by_variant = zip(variants, list(zip(*rows, strict=True))[lead:], strict=False)
         shown = [name for name, cells in by_variant if {c.text for c in cells} != {"n/a"}]
         shown = shown if shown and key != self.metric.name else list(variants)
         places = [*range(lead), *(lead + list(variants).index(name) for name in shown)]
-        return Table(
+        return ReportTable(
             key + self._suffix,
             title,
             [*self._stubs, *more, *shown],
@@ -105,7 +105,7 @@ class Tables:
             return "-+"[line.sets[0].is_ahead(name)] * line.sets[0].methods[name].differs
         return "-+"[standing.is_ahead] if standing and (standing.p_holm or 1) < LEVEL else ""
 
-    def _score_cells(self, line: _Line, metric: Metric) -> list[Cell]:
+    def _score_cells(self, line: _Line, metric: Metric) -> list[ReportCell]:
         scores = [
             _averaged([one.methods[name].scores[metric.name] for one in line.sets])
             for name in line.columns
@@ -114,7 +114,7 @@ class Tables:
         top = max((score.mean for score in scores), key=metric.merit)
         best = metric.text(top) if top is not None and len(scores) > 1 else None
         return [
-            Cell(
+            ReportCell(
                 metric.text(score.mean) + " (pooled)" * score.pooled,
                 "" if score.sd is None else metric.text(score.sd),
                 metric.text(score.mean) == best,
@@ -134,7 +134,7 @@ class Tables:
         claim = f"a significant win or loss against {reference_name(section, self._manifest)}"
         return f"+ or - marks {claim}: {test}, Holm{family}, 5% level."
 
-    def scores(self, metric: Metric) -> Table:
+    def scores(self, metric: Metric) -> ReportTable:
         lines, floor = self._lines(metric), "Mean" if metric.regression else "Majority"
         floors = [
             metric.text(_averaged([one.baseline[metric.name] for one in line.sets]).mean)
@@ -143,7 +143,7 @@ class Tables:
         # Down a sweep, the baseline would only repeat itself.
         has_floor = not self._manifest.sweep and set(floors) != {"n/a"}
         rows = [
-            [*map(Cell, line.stubs + [text] * has_floor), *self._score_cells(line, metric)]
+            [*map(ReportCell, line.stubs + [text] * has_floor), *self._score_cells(line, metric)]
             for line, text in zip(lines, floors, strict=True)
         ]
         notes = [self._marks_legend() if metric == self.metric else ""]
@@ -154,9 +154,9 @@ class Tables:
         title, legend = self._title(metric.heading, lines[0].sets), " ".join(filter(None, notes))
         return self._table(metric.name, title, rows, legend, *[floor] * has_floor)
 
-    def positive_class(self) -> Table:
+    def positive_class(self) -> ReportTable:
         rows = [
-            [*map(Cell, [*line.stubs, word]), *self._score_cells(line, metric)]
+            [*map(ReportCell, [*line.stubs, word]), *self._score_cells(line, metric)]
             for line in self._lines(POSITIVE_METRICS[0])
             if line.sets[0].baseline[POSITIVE_METRICS[0].name].mean is not None
             for word, metric in zip(
@@ -168,19 +168,19 @@ class Tables:
         table = self._table("positive-class", title, rows, positive_text(self._sets), "Measure")
         return replace(table, stubs=table.stubs + 1)
 
-    def _averages(self, field: str, subject: str, digits: int, legend: str = "") -> Table:
-        def cell(line: _Line, name: str) -> Cell:
+    def _averages(self, field: str, subject: str, digits: int, legend: str = "") -> ReportTable:
+        def cell(line: _Line, name: str) -> ReportCell:
             mean = _averaged([Score(one.methods[name].average(field)) for one in line.sets]).mean
-            return Cell("n/a" if mean is None else f"{mean:.{digits}f}")
+            return ReportCell("n/a" if mean is None else f"{mean:.{digits}f}")
 
         rows = [
-            [*map(Cell, line.stubs), *(cell(line, name) for name in line.columns)]
+            [*map(ReportCell, line.stubs), *(cell(line, name) for name in line.columns)]
             for line in self._lines()
         ]
         title = self._title(subject, self._sets, spread=False)
         return self._table(field + self._task, title, rows, legend)
 
-    def costs(self) -> list[Table]:
+    def costs(self) -> list[ReportTable]:
         folds = [f for one in self._sets for result in one.methods.values() for f in result.folds]
         legend = "Each time includes that of the search, which methods may share."
         if any(fold.is_cut for fold in folds):
@@ -190,7 +190,7 @@ class Tables:
             self._averages("members", "Members kept", 1),
         ]
 
-    def standings(self) -> Table:
+    def standings(self) -> ReportTable:
         section, metric, rows = self._section, self._section.ranked_by, []
         for name, one in section.standings.items():
             column, tested = section.columns[name], ["", "", ""]
@@ -199,7 +199,7 @@ class Tables:
                 tested = [metric.text(one.mean_gain, "+"), record, _p_text(one.p_holm)]
             stubs = [column.variant_title, *(column.at.get(n, "") for n in self._manifest.sweep)]
             figures = [metric.text(one.mean), f"{one.mean_rank:.2f}"]
-            rows.append(list(map(Cell, [*stubs, *figures, *tested])))
+            rows.append(list(map(ReportCell, [*stubs, *figures, *tested])))
         notes = []
         if section.rivals:
             reference = reference_name(section, self._manifest)
@@ -210,7 +210,7 @@ class Tables:
             notes.append(f"Friedman test: p {_p_text(section.friedman_p, '= ', '< ')}.")
         stubs = ["Method", *self._stubs[: len(self._manifest.sweep)]]
         protocol = protocol_text(section.sets, self._manifest, spread=False)
-        return Table(
+        return ReportTable(
             f"{metric.name}-ranks",
             f"{metric.heading} over {section.ranked_sets} data sets, each {protocol}",
             [*stubs, "Mean", "Rank", "Difference", "W/T/L", "p"],

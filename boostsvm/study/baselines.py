@@ -10,13 +10,13 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from boostsvm.data.dataset import Dataset
-from boostsvm.data.preprocess import Preprocessor
+from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.errors import BoostSVMError, DataError, missing_extra, option, quoted
 from boostsvm.methods.facts import option_facts, scaling_fact
 from boostsvm.methods.method import in_force
 from boostsvm.model.checks import check_data, class_weights
-from boostsvm.settings import Settings
-from boostsvm.study.fold import Fold, Noise, Said
+from boostsvm.options.settings import Settings
+from boostsvm.study.fold import Fold, LearnerOutput, Noise
 from boostsvm.study.learners import Learner
 from boostsvm.study.plan import Variant
 from boostsvm.study.results import FoldResult
@@ -110,9 +110,9 @@ class EstimatorLearner(Learner):
             weighted["sample_weight"] = class_weights(data, settings)[data.targets]
         return model.fit(features, _labels(data)[data.targets], **weighted)
 
-    def _said(self, model: Any, features: Matrix, data: Dataset) -> Said:
+    def _said(self, model: Any, features: Matrix, data: Dataset) -> LearnerOutput:
         if data.is_regression:
-            return Said(np.ravel(model.predict(features)).astype(float))
+            return LearnerOutput(np.ravel(model.predict(features)).astype(float))
         labels = _labels(data)
         outcome = _codes(model.predict(features), labels)
 
@@ -123,13 +123,13 @@ class EstimatorLearner(Learner):
 
         if hasattr(model, "predict_proba"):
             probabilities = by_class(model.predict_proba(features), 0.0)
-            return Said(outcome, probabilities, probabilities)
+            return LearnerOutput(outcome, probabilities, probabilities)
         if hasattr(model, "decision_function"):
             values = model.decision_function(features)
             values = np.column_stack([-values, values]) if values.ndim == 1 else values
             if values.shape[1] == len(model.classes_):
-                return Said(outcome, by_class(values, float(values.min())))
-        return Said(outcome)
+                return LearnerOutput(outcome, by_class(values, float(values.min())))
+        return LearnerOutput(outcome)
 
     def _facts(self) -> dict[str, str]:
         described = " ".join(repr(self._estimator).split())

@@ -4,12 +4,12 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 from boostsvm.errors import BoostSVMError, option, quoted, suggestion
-from boostsvm.study.results import Column
+from boostsvm.study.results import MethodColumn
 
 
 def swept_columns(
     variant: str, title: str, points: list[dict[str, str]], identities: Sequence[Hashable]
-) -> dict[str, Column]:
+) -> dict[str, MethodColumn]:
     """The variant's columns by name, given what it is at each point of the sweep.
 
     A name holds only the values that make a difference there, so the others add no column.
@@ -23,26 +23,26 @@ def swept_columns(
     for point, identity in zip(points, identities, strict=True):
         for setting in point:
             along(setting, point).add(identity)
-    columns: dict[str, Column] = {}
+    columns: dict[str, MethodColumn] = {}
     for place, point in enumerate(points):
         telling = {k: value for k, value in point.items() if len(along(k, point)) > 1}
         for at in (telling, point):
             name = ":".join([variant, *(f"{setting}={value}" for setting, value in at.items())])
-            column = columns.get(name, Column(variant, title, at, ()))
+            column = columns.get(name, MethodColumn(variant, title, at, ()))
             if all(identities[other] == identities[place] for other in column.points[:1]):
                 columns[name] = replace(column, points=(*column.points, place))
                 break
     return columns
 
 
-def check_reference(reference: str, columns: Mapping[str, Column]) -> None:
+def check_reference(reference: str, columns: Mapping[str, MethodColumn]) -> None:
     known = dict.fromkeys([*(column.variant for column in columns.values()), *columns])
     if reference not in known:
         cause = f"{option('reference')} {quoted(reference)} is not among the study's methods"
         raise BoostSVMError(f"{cause}; {suggestion(reference, known)}")
 
 
-def references(reference: str, columns: Mapping[str, Column]) -> dict[str, str]:
+def references(reference: str, columns: Mapping[str, MethodColumn]) -> dict[str, str]:
     """For each column that is tested, the one that it is tested against.
 
     A swept reference meets each column at that column's first point. With no other variant

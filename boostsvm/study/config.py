@@ -6,12 +6,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from boostsvm.data import samples
 from boostsvm.data.formats.text import read_text
-from boostsvm.data.reading import short_name
+from boostsvm.data.sources import samples
+from boostsvm.data.sources.files import short_name
 from boostsvm.errors import BoostSVMError, DataError, quoted
-from boostsvm.options import check_names
-from boostsvm.settings import Protocol, ReadOptions, Settings
+from boostsvm.options.declaration import check_names
+from boostsvm.options.settings import Protocol, ReadOptions, Settings
 from boostsvm.study.plan import Plan, Source, Variant, make_variant
 from boostsvm.support.files import PathLike
 

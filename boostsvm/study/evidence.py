@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boostsvm.study.results import SetRecord
-from boostsvm.study.scores import Rows, positive_code
+from boostsvm.study.scores import HeldOutRows, positive_code
 from boostsvm.support.arrays import Flags, Floats, Ints
 
 # A curve with more corners is thinned to about this many.
@@ -28,7 +28,7 @@ def scored_class(record: SetRecord) -> int | None:
     return code
 
 
-def confusion(rows: Rows, classes: int) -> Ints:
+def confusion(rows: HeldOutRows, classes: int) -> Ints:
     """By true and predicted class. A last row holds the classes that training never saw."""
     cells = np.minimum(rows.truth, classes).astype(np.int64) * classes + rows.outcome
     counts = np.bincount(cells, minlength=(classes + 1) * classes).reshape(-1, classes)
@@ -53,7 +53,7 @@ def thresholds(is_positive: Flags, scores: Floats) -> Thresholds | None:
     return Thresholds(*(part[kept] for part in curve))
 
 
-def class_thresholds(rows: Rows, record: SetRecord) -> dict[int, Thresholds]:
+def class_thresholds(rows: HeldOutRows, record: SetRecord) -> dict[int, Thresholds]:
     """Each class against the rest, or only the one that scores are about."""
     if rows.scores is None:
         return {}

@@ -10,8 +10,8 @@ from boostsvm.data.dataset import Dataset
 from boostsvm.metrics import LOG_LOSS, Tally, metrics_for
 from boostsvm.model.trained import TrainedModel
 from boostsvm.model.trainer import Trainer
-from boostsvm.settings import Settings
-from boostsvm.study.packed import Packed
+from boostsvm.options.settings import Settings
+from boostsvm.study.packed import PackedArray
 from boostsvm.study.resampling import Resampling, Split
 from boostsvm.study.results import Answers, FoldResult, SearchResult
 from boostsvm.support.arrays import Floats, Targets
@@ -49,7 +49,7 @@ def search_name(search: Settings, noise: Noise) -> str:
     return result_key("search", search.given, *noise.identity)
 
 
-class Said(NamedTuple):
+class LearnerOutput(NamedTuple):
     """A learner's answer on the test rows. All but the outcome are by class and row."""
 
     outcome: Targets
@@ -99,14 +99,14 @@ class Fold:
             self.searches[name] = SearchResult(tuned, time.perf_counter() - started)
         return self.searches[name]
 
-    def measured(self, said: Said) -> dict[str, float | None]:
+    def measured(self, said: LearnerOutput) -> dict[str, float | None]:
         truth, metrics = self.test.targets, metrics_for(self.test.is_regression)
         values = {m.name: m.measure(truth, said.outcome, said.ranking) for m in metrics}
         if said.probabilities is not None:
             values[LOG_LOSS.name] = LOG_LOSS.formula(truth, said.probabilities)
         return values
 
-    def scored(self, said: Said) -> FoldResult:
+    def scored(self, said: LearnerOutput) -> FoldResult:
         truth, classes = self.test.targets, len(self.test.schema.classes or ())
         scores = said.ranking if said.scores is None else said.scores
         if scores is not None and classes > 2:
@@ -116,9 +116,9 @@ class Fold:
             self.measured(said),
             np.array(Tally.of(truth, said.outcome, classes)).tolist() if classes else None,
             Answers(
-                Packed.of(self.test.lines),
-                Packed.of(truth),
-                Packed.of(said.outcome),
-                Packed.of(scores) if classes and scores is not None else None,
+                PackedArray.of(self.test.lines),
+                PackedArray.of(truth),
+                PackedArray.of(said.outcome),
+                PackedArray.of(scores) if classes and scores is not None else None,
             ),
         )

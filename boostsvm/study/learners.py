@@ -10,9 +10,9 @@ from boostsvm.methods.facts import Fit
 from boostsvm.methods.method import Recipe
 from boostsvm.metrics import STUDY_METRICS, Tally, metrics_for
 from boostsvm.model.trained import TrainedModel, without_scores
-from boostsvm.settings import Settings
-from boostsvm.study.fold import Fold, LongestRun, Noise, Said
-from boostsvm.study.packed import Packed
+from boostsvm.options.settings import Settings
+from boostsvm.study.fold import Fold, LearnerOutput, LongestRun, Noise
+from boostsvm.study.packed import PackedArray
 from boostsvm.study.results import BASELINE, FoldResult, SearchResult
 from boostsvm.support.arrays import Targets
 from boostsvm.version import result_key
@@ -45,9 +45,9 @@ class Majority(Learner):
     def fit(self, fold: Fold) -> FoldResult:
         targets, classes, rows = fold.training.targets, fold.training.schema.classes, len(fold.test)
         if classes is None:
-            return fold.scored(Said(np.full(rows, targets.mean())))
+            return fold.scored(LearnerOutput(np.full(rows, targets.mean())))
         commonest = np.full(rows, np.bincount(targets).argmax())
-        return fold.scored(Said(commonest, np.zeros((len(classes), rows))))
+        return fold.scored(LearnerOutput(commonest, np.zeros((len(classes), rows))))
 
 
 def _cut(model: TrainedModel, rounds: int) -> TrainedModel | None:
@@ -57,7 +57,9 @@ def _cut(model: TrainedModel, rounds: int) -> TrainedModel | None:
     return replace(model, settings=settings, ensemble=first[0], history=first[1], calibration=None)
 
 
-def _asked(model: TrainedModel, fold: Fold, staged: bool = False) -> tuple[Said, Targets | None]:
+def _asked(
+    model: TrainedModel, fold: Fold, staged: bool = False
+) -> tuple[LearnerOutput, Targets | None]:
     """The model's answer, and if asked for, its outcome by round and row."""
     classes = len(model.schema.classes or ())
     blocks = list(
@@ -71,14 +73,16 @@ def _asked(model: TrainedModel, fold: Fold, staged: bool = False) -> tuple[Said,
     elif decisions := [block.decisions for block in blocks if block.decisions is not None]:
         scores = np.hstack(decisions) * [[1], [-1]]
     stages = None if said.stages is None else said.stages[model.history.stages]
-    return Said(said.outcome, said.ranking, probabilities, scores), stages
+    return LearnerOutput(said.outcome, said.ranking, probabilities, scores), stages
 
 
 def _with_curves(result: FoldResult, stages: Targets, run: LongestRun, fold: Fold) -> FoldResult:
     truth, classes = fold.test.targets, fold.test.schema.classes
     if classes is None:
         values = {m.name: [m.measure(truth, one) for one in stages] for m in metrics_for(True)}
-        return replace(result, curves={k: Packed.of(np.array(v, float)) for k, v in values.items()})
+        return replace(
+            result, curves={k: PackedArray.of(np.array(v, float)) for k, v in values.items()}
+        )
     for rounds in (n for n in _SCORED_ROUNDS if n < len(stages) and n not in run.measured):
         shorter = _cut(run.model, rounds)
         run.measured[rounds] = fold.measured(_asked(shorter, fold)[0]) if shorter else {}
@@ -88,9 +92,11 @@ def _with_curves(result: FoldResult, stages: Targets, run: LongestRun, fold: Fol
     by_round = [*earlier, result.metrics]
     return replace(
         result,
-        tallies=Packed.of(np.array([Tally.of(truth, one, len(classes)) for one in stages], "i4")),
+        tallies=PackedArray.of(
+            np.array([Tally.of(truth, one, len(classes)) for one in stages], "i4")
+        ),
         curves={
-            name: Packed.of(np.array([values.get(name) for values in by_round], float))
+            name: PackedArray.of(np.array([values.get(name) for values in by_round], float))
             for name in result.metrics
             if STUDY_METRICS[name].needs != "tally"
         },

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 
 @dataclass(frozen=True)
-class Packed:
+class PackedArray:
     dtype: str
     shape: tuple[int, ...]
     data: str
 
     @classmethod
-    def of(cls, values: ArrayLike) -> "Packed":
+    def of(cls, values: ArrayLike) -> "PackedArray":
         array = np.ascontiguousarray(values)
         # With all first bytes together, then all second ones, small numbers take little room.
         planes = array.view(np.uint8).reshape(-1, array.itemsize).T.tobytes()

@@ -7,14 +7,21 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
-from boostsvm.data import samples
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.loading import Data
-from boostsvm.data.reading import short_name
+from boostsvm.data.sources import samples
+from boostsvm.data.sources.files import short_name
 from boostsvm.errors import BoostSVMError, option, quoted
 from boostsvm.methods import method_named
-from boostsvm.options import check_names
-from boostsvm.settings import BASELINES, COMPARED_METHODS, METHODS, Protocol, ReadOptions, Settings
+from boostsvm.options.declaration import check_names
+from boostsvm.options.settings import (
+    BASELINES,
+    COMPARED_METHODS,
+    METHODS,
+    Protocol,
+    ReadOptions,
+    Settings,
+)
 from boostsvm.study.results import BASELINE
 
 # A value for each varied setting.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from boostsvm.data.dataset import Dataset
-from boostsvm.data.grouping import Grouping
 from boostsvm.errors import DataError, counted, option
-from boostsvm.settings import Protocol
+from boostsvm.options.settings import Protocol
+from boostsvm.splitting.grouping import Grouping
 from boostsvm.support.arrays import Flags, Ints
 from boostsvm.tuning.folds import stratified_folds
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from boostsvm.data.dataset import Label
 from boostsvm.model.trained import Tuned
-from boostsvm.settings import REFERENCE
-from boostsvm.study.packed import Packed
+from boostsvm.options.settings import REFERENCE
+from boostsvm.study.packed import PackedArray
 
 # The learner that is shown beside the methods, but is not compared with them.
 BASELINE = "baseline"
@@ -17,11 +17,11 @@ BASELINE = "baseline"
 class Answers:
     """What a learner said of each test row."""
 
-    lines: Packed
-    truth: Packed
-    outcome: Packed
+    lines: PackedArray
+    truth: PackedArray
+    outcome: PackedArray
     # By class and row; more is likelier.
-    scores: Packed | None
+    scores: PackedArray | None
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class FoldResult:
     options: str | None = None
     capped: int = 0
     # After each round: the tally, and by name the metrics that no tally gives, or else NaN.
-    tallies: Packed | None = None
-    curves: dict[str, Packed] = field(default_factory=dict)
+    tallies: PackedArray | None = None
+    curves: dict[str, PackedArray] = field(default_factory=dict)
     seconds: float = 0.0
     tuning_seconds: float = 0.0
     # Whether the model was cut from a longer run, and has its share of that run's time.
@@ -88,7 +88,7 @@ class SetRecord:
 
 
 @dataclass(frozen=True)
-class Column:
+class MethodColumn:
     """A method or variant, at those of the sweep's values that affect it."""
 
     variant: str
@@ -117,7 +117,7 @@ class Manifest:
     repeats: int
     # By column, the settings that were asked for.
     methods: dict[str, dict[str, Any]]
-    columns: dict[str, Column]
+    columns: dict[str, MethodColumn]
     datasets: list[SetRecord]
     # A variant, or one column.
     reference: str = REFERENCE

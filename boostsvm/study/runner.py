@@ -19,14 +19,14 @@ from boostsvm.errors import (
 )
 from boostsvm.methods import method_named
 from boostsvm.model.checks import checked_recipe
-from boostsvm.settings import METHODS, REFERENCE, Protocol, Settings
+from boostsvm.options.settings import METHODS, REFERENCE, Protocol, Settings
 from boostsvm.study.columns import check_reference, swept_columns
 from boostsvm.study.fold import Noise
 from boostsvm.study.jobs import Experiment, Job, run_job
 from boostsvm.study.learners import Learner, Majority, MethodLearner
 from boostsvm.study.plan import Plan, Point, Source, Variant
 from boostsvm.study.resampling import resampling_for
-from boostsvm.study.results import BASELINE, Column, Manifest, SetRecord
+from boostsvm.study.results import BASELINE, Manifest, MethodColumn, SetRecord
 from boostsvm.study.scores import check_positive
 from boostsvm.study.store import MANIFEST, Store
 from boostsvm.support.progress import Listener
@@ -121,8 +121,10 @@ def _sweep(protocol: Protocol) -> dict[str, list[str]]:
     return {name: list(map(rows[name].spelled, values)) for name, values in varied.items()}
 
 
-def _columns(plan: Plan, points: list[dict[str, str]], sets: list[_Prepared]) -> dict[str, Column]:
-    columns: dict[str, Column] = {}
+def _columns(
+    plan: Plan, points: list[dict[str, str]], sets: list[_Prepared]
+) -> dict[str, MethodColumn]:
+    columns: dict[str, MethodColumn] = {}
     for variant in plan.variants_for(regression=False):
         if by_set := [one.learners[variant.name] for one in sets if variant.name in one.learners]:
             identities = [tuple(one.identity for one in at) for at in zip(*by_set, strict=True)]
@@ -217,7 +219,7 @@ class Study:
             listener.warn(f"{option('drop', ','.join(map(str, drop)))} is taken from every set")
         return sets
 
-    def _add(self, prepared: _Prepared, columns: dict[str, Column]) -> None:
+    def _add(self, prepared: _Prepared, columns: dict[str, MethodColumn]) -> None:
         learners = prepared.experiment.learners | {
             name: prepared.learners[column.variant][column.points[0]]
             for name, column in columns.items()

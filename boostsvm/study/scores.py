@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boostsvm.data.tokens import class_code
+from boostsvm.data.formats.tokens import class_code
 from boostsvm.errors import BoostSVMError, listed, option, quoted
 from boostsvm.metrics import Metric, Tally
 from boostsvm.study.results import FoldResult, SetRecord
@@ -32,7 +32,7 @@ class Curve(NamedTuple):
     error: Floats
 
 
-class Rows(NamedTuple):
+class HeldOutRows(NamedTuple):
     """The held-out rows of some folds together."""
 
     truth: Targets
@@ -58,12 +58,12 @@ def pooled_tally(folds: list[FoldResult]) -> Tally:
     return Tally(*np.sum([fold.tally or [] for fold in folds], axis=0))
 
 
-def pooled_rows(folds: list[FoldResult], scored: bool = True) -> Rows | None:
+def pooled_rows(folds: list[FoldResult], scored: bool = True) -> HeldOutRows | None:
     stored = [fold.held_out for fold in folds if fold.held_out]
     if len(stored) < len(folds):
         return None
     scores = [one.scores.array() for one in stored if one.scores and scored]
-    return Rows(
+    return HeldOutRows(
         np.concatenate([one.truth.array() for one in stored]),
         np.concatenate([one.outcome.array() for one in stored]),
         np.hstack(scores) if len(scores) == len(stored) else None,

@@ -19,7 +19,7 @@ from boostsvm.metrics import (
 )
 from boostsvm.study import evidence, significance
 from boostsvm.study.columns import references
-from boostsvm.study.results import BASELINE, Column, FoldResult, Manifest, SetRecord
+from boostsvm.study.results import BASELINE, FoldResult, Manifest, MethodColumn, SetRecord
 from boostsvm.study.scores import (
     Curve,
     Score,
@@ -118,7 +118,7 @@ class Section:
 
     metric: Metric
     sets: list[SetResult]
-    columns: dict[str, Column]
+    columns: dict[str, MethodColumn]
     # For each column that is tested, its reference.
     against: dict[str, str]
     # The sets on which the metric is defined for every method, and the metric they are ranked by.

@@ -4,7 +4,7 @@ from boostsvm.errors import listed
 from boostsvm.metrics import LOG_LOSS
 from boostsvm.study.significance import LEVEL, sets_needed
 from boostsvm.study.summary import Section, Summary
-from boostsvm.study.wording import joined, reference_name
+from boostsvm.study.wording import in_words, reference_name
 
 _OUTCOMES = (("better", True), ("worse", False))
 
@@ -55,12 +55,12 @@ def _across_sets(section: Section, reference: str) -> str:
         methods = [m for m in differing if section.standings[m].is_ahead == is_ahead]
         if subjects := _subjects(section, methods):
             verb = "is" if len(subjects) == 1 else "are"
-            clauses.append(f"{joined(subjects)} {verb} significantly {word} than {reference}")
+            clauses.append(f"{in_words(subjects)} {verb} significantly {word} than {reference}")
     untold = [m for m in rivals if m not in differing and not _has_enough_sets(section, m)]
     if rest := _subjects(section, [m for m in rivals if m not in differing + untold]):
-        clauses.append(f"there is no significant difference from {reference} for {joined(rest)}")
+        clauses.append(f"there is no significant difference from {reference} for {in_words(rest)}")
     if untold:
-        names = joined(_subjects(section, untold))
+        names = in_words(_subjects(section, untold))
         clauses.append(f"without the ties there are too few to tell for {names}")
     metric = section.ranked_by.title
     return f"in {metric} over {section.ranked_sets} data sets, {', and '.join(clauses)}"
@@ -89,7 +89,7 @@ def _set_by_set(section: Section, reference: str) -> str:
         f"{count} data {'set is' if count == 1 else f'sets{ties} are'} too few to tell in general"
     )
     if not count and (lacking := _subjects(section, _unmeasured(section))):
-        limit = f"there is no {section.metric.title} for {joined(lacking)}, so nothing is ranked"
+        limit = f"there is no {section.metric.title} for {in_words(lacking)}, so nothing is ranked"
     found_text = ", ".join(findings) or "no test of significance applies"
     return f"in {section.metric.title}, {found_text}; {limit}"
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 
 from boostsvm.errors import listed
-from boostsvm.settings import REFERENCE
+from boostsvm.options.settings import REFERENCE
 from boostsvm.study.results import Manifest
 from boostsvm.study.summary import Section, SetResult
 
 _NUMBER = re.compile(r"((?<![\w.])\d+(?:\.\d+)?(?:e[-+]\d+)?)")
 
 
-def joined(words: Sequence[str], conjunction: str = "and") -> str:
+def in_words(words: Sequence[str], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
@@ -37,7 +37,7 @@ def _as_alternatives(phrases: list[str]) -> str:
     texts = [" ".join(one) for one in words]
     # Commas keep "C, or C and γ, tuned" from being misread.
     needs_commas = any(" and " in text for text in texts)
-    return (", or ".join(texts) + "," if needs_commas else joined(texts, "or")) + ending
+    return (", or ".join(texts) + "," if needs_commas else in_words(texts, "or")) + ending
 
 
 def _merged(sets_by_phrase: dict[str, dict[str, None]], sets: int) -> str:

@@ -10,8 +10,8 @@ import numpy as np
 from boostsvm.support.arrays import Flags, Floats, Ints, group_rows
 from boostsvm.support.memory import require_memory
 from boostsvm.support.workers import Workers
+from boostsvm.svm.batch import SvmBatch, class_pairs, pair_place
 from boostsvm.svm.gram import Gram
-from boostsvm.svm.machines import Machines, class_pairs, pair_place
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.solver import Formulation, SolverInput, solutions, solve
 from boostsvm.svm.table import KernelTable, table_bytes
@@ -27,7 +27,7 @@ def _feasible(formulation: Formulation, split: int, rows: int) -> Formulation:
     return formulation
 
 
-def fit(gram: Gram, rows: Ints, costs: Sequence[float], workers: Workers) -> Machines:
+def fit(gram: Gram, rows: Ints, costs: Sequence[float], workers: Workers) -> SvmBatch:
     """One SVM for each of the ascending `costs`. Copies of a row must be neighbours in `rows`."""
     problem = gram.problem
     classes, strata = problem.classes, problem.strata[rows]
@@ -83,7 +83,7 @@ def fit(gram: Gram, rows: Ints, costs: Sequence[float], workers: Workers) -> Mac
         coef = np.add.reduceat(coef, starts, axis=2)
     used = np.flatnonzero(coef.any(axis=(0, 1)))
     rank = np.argsort(present + sorted(set(range(classes)) - set(present)))
-    return Machines(
+    return SvmBatch(
         gram.kernel,
         grouped[starts[used]],
         np.searchsorted(starts[used], bounds),
@@ -94,7 +94,7 @@ def fit(gram: Gram, rows: Ints, costs: Sequence[float], workers: Workers) -> Mac
     )
 
 
-def fit_at_once(problem: Problem, table: KernelTable, rows: Ints, cost: float) -> Machines:
+def fit_at_once(problem: Problem, table: KernelTable, rows: Ints, cost: float) -> SvmBatch:
     """One SVM in one call to LIBSVM, which spares many small pairs Python's overhead.
 
     The table is of all the problem's rows. `rows` are sorted by class.
@@ -111,7 +111,7 @@ def fit_at_once(problem: Problem, table: KernelTable, rows: Ints, cost: float) -
     coef, rho = (np.where(np.isfinite(part), part, 0.0) for part in (found, offsets))
     if len(present) < classes:
         coef, rho = _among_all_classes(coef, rho, strata[support], counts > 0)
-    return Machines(
+    return SvmBatch(
         table.kernel,
         rows[support],
         strata[support].searchsorted(np.arange(len(counts) + 1)),

@@ -8,15 +8,15 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from boostsvm.support.arrays import Floats, Ints, count_nonzero, is_dense
-from boostsvm.support.frozen import frozen
 from boostsvm.support.workers import Workers
+from boostsvm.svm.batch import Keep, Outputs, SvmBatch
 from boostsvm.svm.kernels import Kernel
-from boostsvm.svm.machines import Keep, Machines, Outputs
 from boostsvm.svm.problem import Problem, largest_pair
 from boostsvm.svm.solver import Addresses, SolverInput, feature_nodes
 from boostsvm.svm.table import BaseTable, KernelTable, table_bytes
@@ -29,7 +29,7 @@ _CACHE_SHARE = 0.3
 _SMALL_PROBLEM = 2500
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Workload:
     """What one kernel will be used for: `solves` SVMs of about `rows` rows each."""
 
@@ -153,18 +153,18 @@ class Gram:
             yield SolverInput(addresses, self.kernel, False, megabytes * threads, threads)
 
     def evaluate(
-        self, machines: Machines, rows: Ints, workers: Workers, keep: Keep = Keep.PREDICTIONS
+        self, svms: SvmBatch, rows: Ints, workers: Workers, keep: Keep = Keep.PREDICTIONS
     ) -> Outputs:
         """The machines' outputs on some of the problem's own rows."""
         table, points, places = self._table, self.problem.points, self._cache.places
         order = np.argsort(places[rows])
         ordered = rows[order]
-        support = points[machines.support] if table is None else None
+        support = points[svms.support] if table is None else None
 
         def kernel_to(block: slice) -> Floats:
             if support is not None:
                 return self.kernel.between(support, points[ordered[block]])
             assert table is not None
-            return table.between(places[machines.support], places[ordered[block]])
+            return table.between(places[svms.support], places[ordered[block]])
 
-        return machines.evaluate(kernel_to, len(rows), keep, workers).at(np.argsort(order))
+        return svms.evaluate(kernel_to, len(rows), keep, workers).at(np.argsort(order))

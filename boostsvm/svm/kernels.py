@@ -18,7 +18,6 @@ from boostsvm.support.arrays import (
     is_dense,
     spans,
 )
-from boostsvm.support.frozen import frozen
 
 # Past this γ·‖x‖², norms minus dot products lose the digits that the RBF kernel needs.
 _CANCELLATION_LIMIT = 1e7
@@ -62,7 +61,7 @@ class _Steps(NamedTuple):
     taken: Floats
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Points:
     """Rows of features with their squared norms."""
 
@@ -70,9 +69,9 @@ class Points:
     norms: Floats
 
     @classmethod
-    def of(cls, values: Matrix, beyond: Floats | float = 0.0) -> "Points":
-        """`beyond` is each row's squared norm in features that training never saw."""
-        return cls(values, _squared_norms(values) + beyond)
+    def of(cls, values: Matrix, unseen_norms: Floats | float = 0.0) -> "Points":
+        """`unseen_norms` is each row's squared norm in features that training never saw."""
+        return cls(values, _squared_norms(values) + unseen_norms)
 
     def __len__(self) -> int:
         return len(self.norms)
@@ -102,7 +101,7 @@ class Points:
         return float(column_variances(self.values).sum()) or 1.0
 
     @property
-    def beyond(self) -> Floats:
+    def unseen_norms(self) -> Floats:
         return self.norms - _squared_norms(self.values)
 
 
@@ -222,9 +221,9 @@ class Kernel:
         """Use differences, as svm-predict does, wherever the kernel may not be negligible."""
         rounding = 1e-13 * (left.norms[:, None] + right.norms)
         rows, columns = np.nonzero(self.gamma * (distances - rounding) < 750)
-        beyond = right.beyond
+        unseen_norms = right.unseen_norms
         for part in spans(len(rows), 1_000_000 // (left.values.shape[1] + 1)):
             difference = left.values[rows[part]] - right.values[columns[part]]
             distances[rows[part], columns[part]] = (
-                _squared_norms(difference) + beyond[columns[part]]
+                _squared_norms(difference) + unseen_norms[columns[part]]
             )

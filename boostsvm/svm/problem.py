@@ -1,16 +1,15 @@
 """The rows that SVMs learn from, and LIBSVM's rules about their classes."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from boostsvm.support.arrays import Floats, Ints, Targets
-from boostsvm.support.frozen import frozen
 from boostsvm.svm.kernels import Points
 from boostsvm.svm.solver import Formulation
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Problem:
     points: Points
     targets: Targets

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_void_p
+from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boostsvm.errors import BoostSVMError
-from boostsvm.settings import KERNELS, SVM_TYPES
+from boostsvm.options.settings import KERNELS, SVM_TYPES
 from boostsvm.support.arrays import (
     Flags,
     Floats,
@@ -28,7 +29,6 @@ from boostsvm.support.arrays import (
     row_entries,
     spans,
 )
-from boostsvm.support.frozen import frozen
 from boostsvm.support.workers import SharedSetting
 from boostsvm.svm.kernels import Kernel
 
@@ -168,7 +168,7 @@ def feature_nodes(values: Matrix) -> tuple[NDArray[Any], Addresses]:
     return nodes, (nodes.ctypes.data + starts * NODE.itemsize).astype(np.uintp)
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Formulation:
     """svm-train's -s, -e, -n, -p and -h."""
 
@@ -181,7 +181,7 @@ class Formulation:
     on_draws: bool = False
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class SolverInput:
     """Rows for LIBSVM: addresses into a kernel table or, if not `tabled`, into feature nodes."""
 

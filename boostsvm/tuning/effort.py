@@ -2,7 +2,7 @@
 
 import math
 
-from boostsvm.settings import Settings
+from boostsvm.options.settings import Settings
 from boostsvm.support.arrays import Ints
 from boostsvm.svm.problem import rows_with_pairs_up_to
 from boostsvm.tuning.grid import exponents

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 from boostsvm.errors import BoostSVMError
 from boostsvm.metrics import Metric
-from boostsvm.option_kinds import Axis
+from boostsvm.options.kinds import Axis
 from boostsvm.support import limits
 
 
-class Cell(NamedTuple):
+class GridCell(NamedTuple):
     """Exponents of C and γ. None stands for a parameter that is not searched."""
 
     log2c: float | None
     log2g: float | None
 
 
-Rates = Mapping[Cell, float | None]
+Rates = Mapping[GridCell, float | None]
 
 
 def exponents(axis: tuple[float, float, float]) -> list[float]:
@@ -52,7 +52,7 @@ class Grid(NamedTuple):
     def gamma(self, log2g: float | None) -> float:
         return self.fixed_gamma if log2g is None else 2.0**log2g
 
-    def cells(self) -> list[Cell]:
+    def cells(self) -> list[GridCell]:
         """In the order of grid.py with one worker: coarse first, refining each axis in turn."""
         costs, gammas = (
             [None] if axis is None else list(_middle_first(exponents(axis)))
@@ -60,28 +60,28 @@ class Grid(NamedTuple):
         )
         if len(costs) * len(gammas) > limits.GRID_CELLS:
             raise BoostSVMError(f"the grid has over {limits.GRID_CELLS:,} cells; use larger steps")
-        cells: list[Cell] = []
+        cells: list[GridCell] = []
         c = g = 0
         while c < len(costs) or g < len(gammas):
             if c * len(gammas) < g * len(costs):
-                cells += [Cell(costs[c], gamma) for gamma in gammas[:g]]
+                cells += [GridCell(costs[c], gamma) for gamma in gammas[:g]]
                 c += 1
             else:
-                cells += [Cell(cost, gammas[g]) for cost in costs[:c]]
+                cells += [GridCell(cost, gammas[g]) for cost in costs[:c]]
                 g += 1
         return cells
 
-    def edges(self, cell: Cell) -> list[str]:
+    def edges(self, cell: GridCell) -> list[str]:
         """The names of the axes at whose end the cell lies."""
         found = []
-        for name, axis, value in zip(Cell._fields, (self.log2c, self.log2g), cell, strict=True):
+        for name, axis, value in zip(GridCell._fields, (self.log2c, self.log2g), cell, strict=True):
             values = [] if axis is None else exponents(axis)
             if len(values) > 1 and value in (values[0], values[-1]):
                 found.append(name)
         return found
 
 
-def better(metric: Metric, rates: Rates, best: Cell | None, cell: Cell) -> Cell:
+def better(metric: Metric, rates: Rates, best: GridCell | None, cell: GridCell) -> GridCell:
     """A higher rate wins, as does an equal one at the same γ and a smaller C."""
     if best is None:
         return cell
@@ -90,7 +90,7 @@ def better(metric: Metric, rates: Rates, best: Cell | None, cell: Cell) -> Cell:
     return cell if new > old or (new == old and cheaper) else best
 
 
-def winner(metric: Metric, rates: Rates, order: Iterable[Cell]) -> Cell:
+def winner(metric: Metric, rates: Rates, order: Iterable[GridCell]) -> GridCell:
     best = None
     for cell in order:
         if cell in rates:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from boostsvm.errors import DataError, option, quoted
 from boostsvm.metrics import rate_text
-from boostsvm.settings import Settings
+from boostsvm.options.settings import Settings
 from boostsvm.support.files import is_stream, write_file
-from boostsvm.tuning.grid import Cell, Rates
+from boostsvm.tuning.grid import GridCell, Rates
 
 _FIRST_RELEASE_OPTIONS = (
     "kernel cost gamma degree coef0 tolerance svm_type nu epsilon shrinking class_weight scale "
@@ -20,7 +20,7 @@ _NUMBER = r"(-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
 _LINE = re.compile(rf"(?:log2c={_NUMBER}\s+)?(?:log2g={_NUMBER}\s+)?rate=(?:{_NUMBER}|n/a)")
 
 
-def _line(cell: Cell, rate: float | None) -> str:
+def _line(cell: GridCell, rate: float | None) -> str:
     named = [f"{name}={value}" for name, value in cell._asdict().items() if value is not None]
     return " ".join([*named, f"rate={rate_text(rate)}"])
 
@@ -30,9 +30,11 @@ def _record_path(path: Path) -> Path:
     return path.with_name(f".{path.name}.json")
 
 
-def _rounded(log2c: float | str | None, log2g: float | str | None) -> Cell:
+def _rounded(log2c: float | str | None, log2g: float | str | None) -> GridCell:
     """grid.py adds up its steps, so its 0.30000000000000004 is our 0.3."""
-    return Cell(*(None if value is None else round(float(value), 9) for value in (log2c, log2g)))
+    return GridCell(
+        *(None if value is None else round(float(value), 9) for value in (log2c, log2g))
+    )
 
 
 def first_release_key(fingerprint: str, settings: Settings) -> str:
@@ -42,14 +44,16 @@ def first_release_key(fingerprint: str, settings: Settings) -> str:
     return hashlib.sha256(json.dumps([1, fingerprint, values], sort_keys=True).encode()).hexdigest()
 
 
-def write_rates(path: Path, order: list[Cell], rates: Rates, search_key: str) -> None:
+def write_rates(path: Path, order: list[GridCell], rates: Rates, search_key: str) -> None:
     lines = [_line(cell, rates[cell]) for cell in order if cell in rates]
     if not is_stream(path):
         write_file(_record_path(path), json.dumps({"search": search_key, "lines": lines}))
     write_file(path, "".join(line + "\n" for line in lines))
 
 
-def read_rates(path: Path, order: list[Cell], *search_keys: str) -> dict[Cell, float | None]:
+def read_rates(
+    path: Path, order: list[GridCell], *search_keys: str
+) -> dict[GridCell, float | None]:
     """The rates in the file for cells of this grid."""
     try:
         # What follows the last line end was torn off in mid-write.
@@ -65,7 +69,7 @@ def read_rates(path: Path, order: list[Cell], *search_keys: str) -> dict[Cell, f
         cause = f"its rates are for other data or settings; leave out {option('resume')}"
         raise DataError(str(path), cause)
     cells = {_rounded(*cell): cell for cell in order}
-    rates: dict[Cell, float | None] = {}
+    rates: dict[GridCell, float | None] = {}
     for number, line in enumerate(lines, 1):
         found = _LINE.fullmatch(line.strip())
         if found is None and line.strip() and not line.startswith("#"):

@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 
 from boostsvm.support.arrays import Floats
-from boostsvm.tuning.grid import Cell
+from boostsvm.tuning.grid import GridCell
 from boostsvm.tuning.validation import Validation
 
 # A cell's place along the ascending values of C and of γ.
@@ -48,7 +48,7 @@ def _expected_gain(lead: float, spread: float) -> float:
 
 
 class _Race:
-    def __init__(self, validation: Validation, cells: Mapping[Place, Cell]) -> None:
+    def __init__(self, validation: Validation, cells: Mapping[Place, GridCell]) -> None:
         self.validation, self.cells = validation, cells
         self.places = {cell: place for place, cell in cells.items()}
         self.problem = problem = validation.shared.problem
@@ -56,15 +56,15 @@ class _Race:
         # Merits and losses are both brought to a scale on which 1 is all or nothing.
         self.variance = 1.0 if problem.classes else float(problem.targets.var()) or 1.0
         self.scale = validation.metric.span or self.variance
-        self.finished: dict[Cell, float] = {}
+        self.finished: dict[GridCell, float] = {}
         # The folds that each cell has run on.
-        self.tried: dict[Cell, range] = {}
+        self.tried: dict[GridCell, range] = {}
 
-    def first_cells(self) -> list[Cell]:
+    def first_cells(self) -> list[GridCell]:
         """For each likely γ, the C at which the fit is neither trivial nor slow."""
         grid, points = self.validation.grid, self.problem.points
         probe = points[:: max(1, len(points) // _PROBED_ROWS)]
-        by_gamma: dict[int, list[Cell]] = {}
+        by_gamma: dict[int, list[GridCell]] = {}
         for (_, line), cell in sorted(self.cells.items()):
             by_gamma.setdefault(line, []).append(cell)
         lines = list(by_gamma.values())
@@ -77,16 +77,16 @@ class _Race:
             values = replace(self.validation.kernel, gamma=grid.gamma(log2g)).between(probe, probe)
             spreads[log2g] = abs(np.nan_to_num(values.diagonal().mean() - values.mean())) or 1.0
 
-        def distance(cell: Cell) -> float:
+        def distance(cell: GridCell) -> float:
             cost = grid.cost(cell.log2c) / math.sqrt(self.variance)
             return abs(math.log2(cost / _FIRST_COST) + math.log2(spreads[cell.log2g]))
 
         return [min(line, key=distance) for line in likely or lines]
 
-    def merit(self, cell: Cell, folds: range) -> float:
+    def merit(self, cell: GridCell, folds: range) -> float:
         return self.validation.metric.merit(self.validation.rate(cell, folds)) / self.scale
 
-    def losses(self, cell: Cell, folds: range) -> Floats:
+    def losses(self, cell: GridCell, folds: range) -> Floats:
         truth, outputs = self.validation.pooled(cell, folds)
         if not self.problem.classes:
             return (truth - outputs.predictions) ** 2 / self.variance
@@ -96,7 +96,7 @@ class _Race:
             weights = 1 / np.maximum(np.bincount(truth), 1)
         return wrong if weights is None else wrong * weights[truth] / weights[truth].mean()
 
-    def contenders(self, live: list[Cell], folds: range) -> list[Cell]:
+    def contenders(self, live: list[GridCell], folds: range) -> list[GridCell]:
         """The cells that may yet beat the leader, judged on the same rows."""
         merits = {cell: self.merit(cell, folds) for cell in live}
         standings = self.finished or merits
@@ -107,7 +107,7 @@ class _Race:
         # A squared error is of the size of the leader's, where a wrong class counts 1.
         typical = 1.0 if self.problem.classes else leader_losses @ leader_losses / seen or 1.0
 
-        def may_win(cell: Cell) -> bool:
+        def may_win(cell: GridCell) -> bool:
             lead = merits[cell] - to_beat
             differences = self.losses(cell, folds) - leader_losses
             squares = differences @ differences + _UNSEEN_DISAGREEMENTS * typical
@@ -117,7 +117,7 @@ class _Race:
 
         return [cell for cell in live if cell == leader or may_win(cell)]
 
-    def heat(self, live: list[Cell]) -> None:
+    def run_fold_by_fold(self, live: list[GridCell]) -> None:
         """Run the cells fold by fold; those that last to the end join `finished`."""
         every = self.validation.folds
         for stage in range(1, _STAGES):
@@ -129,14 +129,14 @@ class _Race:
         self.run(live, every)
         self.finished.update({cell: self.merit(cell, every) for cell in live})
 
-    def run(self, cells: list[Cell], folds: range) -> None:
+    def run(self, cells: list[GridCell], folds: range) -> None:
         self.tried.update(dict.fromkeys(cells, folds))
         # Large C takes longest, so it starts first.
         by_cost = sorted(cells, key=lambda cell: -self.places[cell][0])
         for _ in self.validation.run(product(by_cost, folds)):
             pass
 
-    def wants_more_cost(self, cell: Cell) -> bool:
+    def wants_more_cost(self, cell: GridCell) -> bool:
         """Whether the step up to this C, along C or along the ridge, paid or was too small to."""
         c, g = self.places[cell]
         if cell in self.validation.saturated:
@@ -149,7 +149,7 @@ class _Race:
                 return not gain <= (least if self.problem.classes else _WORTHWHILE_R2)
         return True
 
-    def untried_neighbours(self) -> list[Cell]:
+    def untried_neighbours(self) -> list[GridCell]:
         """The cells around the best ones: those within a standard error of the leader."""
         ranked = self.ranked()
         losses = self.losses(ranked[0], self.validation.folds)
@@ -171,15 +171,17 @@ class _Race:
             cell for place, cell in self.cells.items() if place in around and cell not in self.tried
         ]
 
-    def ranked(self) -> list[Cell]:
+    def ranked(self) -> list[GridCell]:
         return sorted(self.finished, key=self.finished.__getitem__, reverse=True)
 
 
-def race(validation: Validation, cells: Mapping[Place, Cell], first: Sequence[Cell]) -> list[Cell]:
+def race(
+    validation: Validation, cells: Mapping[Place, GridCell], first: Sequence[GridCell]
+) -> list[GridCell]:
     """The cells that were tested on every fold, best first. It starts from `first`, if given."""
     state = _Race(validation, cells)
     live = list(first) or state.first_cells()
     while live:
-        state.heat(live)
+        state.run_fold_by_fold(live)
         live = state.untried_neighbours()
     return state.ranked()

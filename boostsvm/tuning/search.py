@@ -1,21 +1,21 @@
 """The search for C and γ: every cell as grid.py does, or a race between them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
 from boostsvm.errors import option
 from boostsvm.metrics import Metric, chosen_metric
-from boostsvm.settings import Settings
-from boostsvm.support.frozen import frozen
+from boostsvm.options.settings import Settings
 from boostsvm.support.workers import Workers
+from boostsvm.svm.batch import Keep
 from boostsvm.svm.kernels import Kernel
-from boostsvm.svm.machines import Keep
 from boostsvm.svm.problem import Problem
 from boostsvm.tuning.effort import FIRST_SAMPLE, SHARES, guess_seconds, sample_sizes
 from boostsvm.tuning.folds import stratified_sample, tuning_folds
-from boostsvm.tuning.grid import Cell, Grid, Rates, winner
+from boostsvm.tuning.grid import Grid, GridCell, Rates, winner
 from boostsvm.tuning.race import Place, race
 from boostsvm.tuning.validation import FoldedProblem, Validation
 
@@ -23,19 +23,19 @@ _CARRIED_CELLS = 2
 _RACE_TABLES = 5
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class Tuning:
     metric: Metric
     # The cells that were tested on every fold, in grid.py's order.
     rates: Rates
-    best: Cell
+    best: GridCell
     # With nearly every α at its bound, an SVM works only while its classes are of equal size.
     # A random draw upsets that and leaves a constant vote, so members take the best other cell.
-    best_for_members: Cell
+    best_for_members: GridCell
     cost: float
     gamma: float
     # The cells in which LIBSVM gave up at its iteration cap.
-    capped: tuple[Cell, ...]
+    capped: tuple[GridCell, ...]
     rows: int
 
     @property
@@ -47,18 +47,18 @@ def kernel_of(settings: Settings, gamma: float) -> Kernel:
     return Kernel(settings.kernel, gamma, settings.degree, settings.coef0)
 
 
-def _twins(order: list[Cell], kernel: Kernel, is_race: bool) -> dict[Cell, list[Cell]]:
+def _twins(order: list[GridCell], kernel: Kernel, is_race: bool) -> dict[GridCell, list[GridCell]]:
     """Cells that pose one problem, under the first of them. Without an offset, γ only scales C."""
     power = {"linear": 0, "polynomial": kernel.degree if is_race and not kernel.coef0 else None}
     if (degree := power.get(kernel.name)) is None:
         return {cell: [cell] for cell in order}
-    alike: dict[float, list[Cell]] = {}
+    alike: dict[float, list[GridCell]] = {}
     for cell in order:
         alike.setdefault((cell.log2c or 0) + degree * (cell.log2g or 0), []).append(cell)
     return {alike[cost][0]: alike[cost] for cost in sorted(alike)}
 
 
-def _lattice(twins: dict[Cell, list[Cell]], kernel: Kernel) -> dict[Place, Cell]:
+def _lattice(twins: dict[GridCell, list[GridCell]], kernel: Kernel) -> dict[Place, GridCell]:
     if kernel.name == "linear" or (kernel.name == "polynomial" and not kernel.coef0):
         return {(place, 0): cell for place, cell in enumerate(twins)}
     axes = (sorted(set(values), key=lambda v: v or 0) for values in zip(*twins, strict=True))
@@ -94,7 +94,7 @@ def search(
         shared = FoldedProblem(sample, folds, keep, solves, kernels, tables)
         return Validation(shared, grid, kernel, metric, workers, advance)
 
-    def record(complete: list[Cell]) -> None:
+    def record(complete: list[GridCell]) -> None:
         for cell in complete:
             rates.update(dict.fromkeys(twins[cell], validation.rate(cell, validation.folds)))
         if complete:
@@ -107,7 +107,7 @@ def search(
         "Tuning", round(steps * len(sizes)), remedy, seconds / workers.jobs
     )
     with stage as advance:
-        ranked: list[Cell] = []
+        ranked: list[GridCell] = []
         for size in sizes:
             validation = validation_on(size)
             if is_race:

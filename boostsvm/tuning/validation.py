@@ -11,12 +11,12 @@ import numpy as np
 from boostsvm.metrics import Metric
 from boostsvm.support.arrays import Flags, Ints, spans
 from boostsvm.support.workers import Workers
+from boostsvm.svm.batch import Keep, Outputs, join
 from boostsvm.svm.fit import fit
 from boostsvm.svm.gram import GramCache, Workload
 from boostsvm.svm.kernels import Kernel
-from boostsvm.svm.machines import Keep, Outputs, join
 from boostsvm.svm.problem import Problem
-from boostsvm.tuning.grid import Cell, Grid
+from boostsvm.tuning.grid import Grid, GridCell
 
 _COSTS_IN_A_JOB = 32
 _SATURATED = 0.9
@@ -70,13 +70,13 @@ def run_walk(shared: FoldedProblem, walk: Walk, workers: Workers) -> WalkResult:
     # LIBSVM trains on the other folds joined in order, and the order of rows affects SMO's path.
     training = np.concatenate(shared.folds[: walk.fold] + shared.folds[walk.fold + 1 :])
     with shared.grams(workers).open(walk.kernel, workers) as gram:
-        machines = fit(gram, training, walk.costs, workers)
-        outputs = gram.evaluate(machines, shared.folds[walk.fold], workers, shared.keep)
+        svms = fit(gram, training, walk.costs, workers)
+        outputs = gram.evaluate(svms, shared.folds[walk.fold], workers, shared.keep)
     problem, saturated = shared.problem, np.zeros(len(walk.costs), dtype=bool)
     if problem.formulation.svm_type == "c-svc":
-        bounds = problem.class_weights[problem.targets[training]].sum() * len(machines.coef)
-        saturated = abs(machines.coef).sum(axis=(0, 2)) > _SATURATED * bounds * np.array(walk.costs)
-    return WalkResult(outputs, machines.capped, saturated)
+        bounds = problem.class_weights[problem.targets[training]].sum() * len(svms.coef)
+        saturated = abs(svms.coef).sum(axis=(0, 2)) > _SATURATED * bounds * np.array(walk.costs)
+    return WalkResult(outputs, svms.capped, saturated)
 
 
 class Validation:
@@ -93,20 +93,22 @@ class Validation:
     ) -> None:
         self.shared, self.grid, self.metric = shared, grid, metric
         self.folds = range(len(shared.folds))
-        self.capped: set[Cell] = set()
-        self.saturated: set[Cell] = set()
+        self.capped: set[GridCell] = set()
+        self.saturated: set[GridCell] = set()
         self.kernel, self._workers, self._on_solved = kernel, workers, on_solved
-        self._outputs: dict[Cell, dict[int, Outputs]] = defaultdict(dict)
+        self._outputs: dict[GridCell, dict[int, Outputs]] = defaultdict(dict)
         # Made here, the tables get all of this machine's share rather than one job's.
         shared.grams(workers)
 
-    def run(self, wanted: Iterable[tuple[Cell, int]]) -> Iterator[list[Cell]]:
+    def run(self, wanted: Iterable[tuple[GridCell, int]]) -> Iterator[list[GridCell]]:
         """Test cells on folds. After each job, yield the cells that it has made complete."""
-        by_gamma: dict[float | None, dict[int, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+        by_gamma: dict[float | None, dict[int, list[GridCell]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
         for cell, fold in wanted:
             if fold not in self._outputs[cell]:
                 by_gamma[cell.log2g][fold].append(cell)
-        walks: dict[Walk, list[Cell]] = {}
+        walks: dict[Walk, list[GridCell]] = {}
         for log2g, by_fold in by_gamma.items():
             kernel = replace(self.kernel, gamma=self.grid.gamma(log2g))
             for fold, cells in by_fold.items():
@@ -126,19 +128,19 @@ class Validation:
             self._on_solved(len(walk.costs))
             yield [cell for cell in walks[walk] if len(self._outputs[cell]) == len(self.folds)]
 
-    def pooled(self, cell: Cell, folds: range) -> tuple[Ints, Outputs]:
+    def pooled(self, cell: GridCell, folds: range) -> tuple[Ints, Outputs]:
         """The true targets of those folds, and the cell's outputs for them."""
         rows = np.concatenate([self.shared.folds[fold] for fold in folds])
         outputs = join([self._outputs[cell][fold] for fold in folds], axis=-1)
         return self.shared.problem.targets[rows], outputs
 
-    def rate(self, cell: Cell, folds: range) -> float | None:
+    def rate(self, cell: GridCell, folds: range) -> float | None:
         """The metric over the folds' rows together, to the six digits that svm-train prints."""
         truth, outputs = self.pooled(cell, folds)
         weights = self.shared.problem.metric_weights
         value = self.metric.measure(truth, outputs.predictions, outputs.ranking, weights)
         return None if value is None else float(f"{value:g}")
 
-    def forget(self, cells: Iterable[Cell]) -> None:
+    def forget(self, cells: Iterable[GridCell]) -> None:
         for cell in cells:
             del self._outputs[cell]

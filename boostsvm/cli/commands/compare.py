@@ -5,7 +5,7 @@ import click
 from boostsvm.cli import options
 from boostsvm.cli.console import command_session, print_study
 from boostsvm.cli.options import flag, flags
-from boostsvm.settings import (
+from boostsvm.options.settings import (
     STUDY_FORMATS,
     EnsembleOptions,
     ProbabilityOptions,

@@ -5,7 +5,7 @@ import click
 from boostsvm.cli import options
 from boostsvm.cli.console import command_session, print_report
 from boostsvm.cli.options import flag, flags
-from boostsvm.settings import ReadOptions, SvmOptions
+from boostsvm.options.settings import ReadOptions, SvmOptions
 
 _SCALE = flags(SvmOptions, "scale", group="Options")[0]
 _SCALE.help = "Feature scaling. Default: none."

@@ -23,8 +23,8 @@ def command(model: str, folder: str, **given: Any) -> None:
     Example:
       boostsvm export sonar.boostsvm sonar-libsvm
     """
-    from boostsvm.model.export import export
-    from boostsvm.model.storage import load_model
+    from boostsvm.model.file.storage import load_model
+    from boostsvm.model.libsvm.export import export
     from boostsvm.report.model import fields_text
 
     with command_session(given) as session:

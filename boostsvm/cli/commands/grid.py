@@ -7,7 +7,7 @@ from boostsvm.cli import options
 from boostsvm.cli.console import command_session, print_report, wants_json
 from boostsvm.cli.options import flag, flags
 from boostsvm.errors import missing_extra
-from boostsvm.settings import ReadOptions, SearchOptions
+from boostsvm.options.settings import ReadOptions, SearchOptions
 
 _DEFAULT_FILE = "\0"
 
@@ -50,7 +50,7 @@ def command(data: str | None = None, resume: str | None = None, **given: Any) ->
         data, resume = resume, _DEFAULT_FILE
     if data is None:
         raise click.UsageError("Missing argument 'DATA'.")
-    from boostsvm.data.reading import file_name
+    from boostsvm.data.sources.files import file_name
 
     name = file_name(data)
     paths = (given.get(kind, f"{name}.{kind}") for kind in ("out", "png"))

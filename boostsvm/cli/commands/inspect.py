@@ -5,7 +5,7 @@ import click
 from boostsvm.cli import options
 from boostsvm.cli.console import command_session, print_report
 from boostsvm.cli.options import flag, flags
-from boostsvm.settings import FormatOptions, ModelOptions, SearchOptions
+from boostsvm.options.settings import FormatOptions, ModelOptions, SearchOptions
 
 
 @options.command(
@@ -28,7 +28,7 @@ def command(model: str, importance: str | None = None, **given: Any) -> None:
       boostsvm inspect sonar.boostsvm
     """
     from boostsvm.api.models import column_importance, opened_model
-    from boostsvm.model.inspection import details
+    from boostsvm.model.inspection.overview import details
     from boostsvm.report.model import details_text
 
     with command_session(given) as session:

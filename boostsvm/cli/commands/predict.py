@@ -8,7 +8,7 @@ import click
 from boostsvm.cli import options
 from boostsvm.cli.console import command_session, say
 from boostsvm.cli.options import flag, flags
-from boostsvm.settings import DecisionOptions, FormatOptions, ModelOptions, SearchOptions
+from boostsvm.options.settings import DecisionOptions, FormatOptions, ModelOptions, SearchOptions
 
 
 @contextmanager

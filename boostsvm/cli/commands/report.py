@@ -6,7 +6,7 @@ from boostsvm.cli import options
 from boostsvm.cli.console import command_session, print_study
 from boostsvm.cli.options import flag, flags
 from boostsvm.metrics import STUDY_METRICS
-from boostsvm.settings import STUDY_FORMATS, Protocol
+from boostsvm.options.settings import STUDY_FORMATS, Protocol
 
 
 @options.command(

@@ -5,7 +5,7 @@ import click
 from boostsvm.cli import options
 from boostsvm.cli.console import command_session, print_report
 from boostsvm.cli.options import flag, flags
-from boostsvm.settings import (
+from boostsvm.options.settings import (
     DEFAULT_METHOD,
     METHODS,
     EnsembleOptions,

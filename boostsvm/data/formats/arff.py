@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boostsvm.data.formats.cells import JOINT, Field, Kind, Packed, Rows, Sparse, Table
+from boostsvm.data.formats.cells import JOINT, Field, JoinedCells, JoinedRows, Kind, Sparse, Table
 from boostsvm.data.formats.libsvm import sorted_entries
-from boostsvm.data.tokens import MISSING, Tokens, categorise, match, number
+from boostsvm.data.formats.tokens import MISSING, Tokens, categorise, match, number
 from boostsvm.errors import DataError, quoted
 from boostsvm.support import limits
 from boostsvm.support.arrays import Floats, Ints, group_rows, spans
@@ -158,13 +158,15 @@ def _is_filled(attribute: _Attribute) -> bool:
     return bool(categorise(Tokens.of(list(map(_unquoted, attribute.values)), exact=True)).codes[0])
 
 
-def _column(attribute: _Attribute, packed: Packed, lines: Ints, source: str) -> Packed | Tokens:
+def _column(
+    attribute: _Attribute, packed: JoinedCells, lines: Ints, source: str
+) -> JoinedCells | Tokens:
     name, kind, declared = attribute
     if kind == "numbers" and '"' not in packed.text:
         return packed
     cells = packed.unpacked()
     if kind == "numbers":
-        return Packed(JOINT.join(_unquoted(cell).replace(JOINT, "\ufffd") for cell in cells))
+        return JoinedCells(JOINT.join(_unquoted(cell).replace(JOINT, "\ufffd") for cell in cells))
     written = Tokens.of(cells, exact=True)
     words = [MISSING if w.strip() in _MISSING_CELLS else _unquoted(w) for w in written.words]
     if kind == "categories":
@@ -197,9 +199,11 @@ def _entries(row: str, width: int, source: str, line: int) -> list[Any]:
 
 def _dense_columns(
     rows: list[str], attributes: list[_Attribute], lines: Ints, source: str
-) -> Iterator[Packed | Tokens]:
+) -> Iterator[JoinedCells | Tokens]:
     width, pairs = len(attributes), zip(rows, lines.tolist(), strict=True)
-    joined = Rows([JOINT.join(_dense_row(row, width, source, line)) for row, line in pairs], JOINT)
+    joined = JoinedRows(
+        [JOINT.join(_dense_row(row, width, source, line)) for row, line in pairs], JOINT
+    )
     for attribute, packed in zip(attributes, joined.columns(width), strict=True):
         yield _column(attribute, packed, lines, source)
 
@@ -238,8 +242,8 @@ def _sparse_columns(
             given = np.concatenate([given[:first], [first], given[first:]])
             # An omitted value is 0, or the first one declared.
             texts.insert(first, "0" if is_numeric else (attribute.values or ["?"])[0])
-        cells: Packed | Tokens | Floats
-        cells = _column(attribute, Packed(JOINT.join(texts)), lines[given], source)
+        cells: JoinedCells | Tokens | Floats
+        cells = _column(attribute, JoinedCells(JOINT.join(texts)), lines[given], source)
         with suppress(ValueError):
             cells = np.array(list(map(float, texts))) if is_numeric else cells
         yield Sparse(given, cells, first, len(rows))

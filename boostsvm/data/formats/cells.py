@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from boostsvm.data.tokens import MISSING, Tokens
+from boostsvm.data.formats.tokens import MISSING, Tokens
 from boostsvm.support.arrays import Flags, Floats, Ints, spans
 
 Row = list[str]
@@ -26,7 +26,7 @@ JOINT = "\0"
 _BLOCK_CELLS = 1 << 15
 
 
-class Rows(Sequence[Row]):
+class JoinedRows(Sequence[Row]):
     """Each row's cells as one text, split when the row is asked for."""
 
     def __init__(self, texts: list[str], joint: str) -> None:
@@ -37,11 +37,11 @@ class Rows(Sequence[Row]):
 
     def __getitem__(self, place: Any) -> Any:
         if isinstance(place, slice):
-            return Rows(self.texts[place], self.joint)
+            return JoinedRows(self.texts[place], self.joint)
         return self.texts[place].split(self.joint)
 
-    def where(self, keep: Flags) -> "Rows":
-        return Rows(list(compress(self.texts, keep.tolist())), self.joint)
+    def where(self, keep: Flags) -> "JoinedRows":
+        return JoinedRows(list(compress(self.texts, keep.tolist())), self.joint)
 
     def widths(self) -> Ints:
         return 1 + np.fromiter(map(str.count, self.texts, repeat(self.joint)), np.int64, len(self))
@@ -49,16 +49,16 @@ class Rows(Sequence[Row]):
     def first_cells(self) -> Iterator[str]:
         return map(itemgetter(0), map(str.partition, self.texts, repeat(self.joint)))
 
-    def columns(self, width: int) -> list["Packed"]:
+    def columns(self, width: int) -> list["JoinedCells"]:
         """Every row must have that width."""
         blocks = []
         for block in spans(len(self), max(16, _BLOCK_CELLS // width)):
             cells = self.joint.join(self.texts[block]).split(self.joint)
             blocks.append([JOINT.join(cells[place::width]) for place in range(width)])
-        return [Packed(JOINT.join(parts)) for parts in zip(*blocks, strict=True)]
+        return [JoinedCells(JOINT.join(parts)) for parts in zip(*blocks, strict=True)]
 
 
-class Packed(NamedTuple):
+class JoinedCells(NamedTuple):
     """A column's cells as one text."""
 
     text: str
@@ -78,7 +78,7 @@ class Sparse(NamedTuple):
     """A column's cells in some `rows`. Every other row has the cell at `usual` among them."""
 
     rows: Ints
-    cells: Packed | Floats | Tokens
+    cells: JoinedCells | Floats | Tokens
     usual: int
     length: int
 
@@ -90,7 +90,7 @@ class Sparse(NamedTuple):
     def unpacked(self) -> list[str] | Floats | Tokens:
         if isinstance(cells := self.cells, Tokens):
             return Tokens(cells.words, self._spread(cells.codes), cells.exact)
-        if isinstance(cells, Packed):
+        if isinstance(cells, JoinedCells):
             return self._spread(np.array(cells.unpacked(), dtype=object)).tolist()
         return self._spread(cells)
 
@@ -98,7 +98,7 @@ class Sparse(NamedTuple):
 class Sheet(NamedTuple):
     """Rows of cells, titles and the header among them, with the line of each."""
 
-    rows: Rows
+    rows: JoinedRows
     lines: Ints
     separator: str = ","
     # The lines that start with a quoted comment mark, and those that hold nothing but separators.
@@ -108,16 +108,16 @@ class Sheet(NamedTuple):
 
 class Field(NamedTuple):
     name: str | None
-    cells: Packed | Sparse | Tokens | Floats | list[str]
+    cells: JoinedCells | Sparse | Tokens | Floats | list[str]
     # What the cells are, where the format says so.
     declared: Kind | None = None
 
     def unpacked(self) -> list[str] | Floats | Tokens:
-        return self.cells.unpacked() if isinstance(self.cells, Packed | Sparse) else self.cells
+        return self.cells.unpacked() if isinstance(self.cells, JoinedCells | Sparse) else self.cells
 
     def texts(self) -> Iterator[str]:
         """The cells as they were written, without the blanks around them."""
-        if isinstance(self.cells, Packed):
+        if isinstance(self.cells, JoinedCells):
             return map(str.strip, chain.from_iterable(self.cells.blocks()))
         if isinstance(cells := self.unpacked(), Tokens):
             words = [word.replace(MISSING, "") for word in cells.words]
@@ -156,7 +156,7 @@ def commonest_width(widths: Iterable[int]) -> tuple[int, int]:
     return max(Counter(widths).items(), key=lambda item: (item[1] * min(item[0], 2), item[0]))
 
 
-def table_width(rows: Rows) -> int:
+def table_width(rows: JoinedRows) -> int:
     last = rows[-5000:]
     unmarked = last.where(np.array([not MARKER.match(cell) for cell in last.first_cells()]))
     return commonest_width((unmarked or rows).widths().tolist())[0]

@@ -14,13 +14,13 @@ from boostsvm.data.formats.cells import (
     JOINT,
     MARKER,
     SAMPLE_ROWS,
-    Rows,
+    JoinedRows,
     Sheet,
     commonest_width,
     sampled,
     table_width,
 )
-from boostsvm.data.numerals import is_number
+from boostsvm.data.formats.numerals import is_number
 from boostsvm.errors import DataError
 from boostsvm.support.arrays import Ints
 
@@ -34,13 +34,13 @@ _QUOTED_CELL = re.compile(r'(?<![^\n,;\t| ])"(?:[^"]|"")*+"(?![^\n,;\t| ])')
 _RECORD_NUMBER = re.compile(r"\.\|\d+$", re.MULTILINE)
 
 
-def _split(lines: list[str], separator: str, source: str) -> tuple[Rows, Ints]:
+def _split(lines: list[str], separator: str, source: str) -> tuple[JoinedRows, Ints]:
     """The rows, and the position in `lines` at which each starts."""
     plain: Iterable[str] = lines
     if separator == " ":
         plain = map(str.replace, map(str.strip, lines), repeat("\t"), repeat(" "))
     elif not any(map(contains, lines, repeat('"'))):
-        return Rows(lines, separator), np.arange(len(lines))
+        return JoinedRows(lines, separator), np.arange(len(lines))
     reader = csv.reader(map(add, plain, repeat("\n")), delimiter=separator, skipinitialspace=True)
     rows: list[str] = []
     starts = array("q", [0])
@@ -51,7 +51,7 @@ def _split(lines: list[str], separator: str, source: str) -> tuple[Rows, Ints]:
     except csv.Error:
         cause = "a quote is never closed, or a cell is far too long; correct the cell"
         raise DataError(source, cause, starts[-1] + 1) from None
-    return Rows(rows, JOINT), np.array(starts[:-1], dtype=np.int64)
+    return JoinedRows(rows, JOINT), np.array(starts[:-1], dtype=np.int64)
 
 
 def _sample(lines: list[str]) -> list[str]:

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from boostsvm.data.tokens import TOO_LARGE, Tokens, number, too_large
+from boostsvm.data.formats.tokens import TOO_LARGE, Tokens, number, too_large
 from boostsvm.errors import DataError, quoted
 from boostsvm.support import limits
 from boostsvm.support.arrays import Flags, Floats, Ints
-from boostsvm.support.frozen import frozen
 
 _BLOCK_BYTES = 1 << 17
 _COLON, _NEWLINE, _SPACE, _ZERO = b":\n 0"
@@ -22,7 +22,7 @@ _MORE_HOURS = 3
 _SHAPE = "a row is a label, then INDEX:VALUE pairs"
 
 
-@frozen
+@dataclass(frozen=True, eq=False)
 class SparseRows:
     """Entries row by row, with ascending indices. A file without labels has None for them."""
 

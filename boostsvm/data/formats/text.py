@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boostsvm.data.formats.source import WORKBOOK, read_content
+from boostsvm.data.sources.unpacking import WORKBOOK, read_content
 from boostsvm.errors import DataError, option, quoted
 
 _DOWNLOAD = "download the data file itself"

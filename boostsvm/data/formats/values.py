@@ -9,7 +9,7 @@ import numpy as np
 
 from boostsvm.data.formats.cells import JOINT
 from boostsvm.data.formats.text import plain_text
-from boostsvm.options import number_text
+from boostsvm.options.declaration import number_text
 from boostsvm.support.arrays import Floats
 
 _NUMBER_TYPES = {float, int, type(None)}

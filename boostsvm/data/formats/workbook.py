@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from boostsvm.data.formats.cells import JOINT, Rows, Sheet, Table
+from boostsvm.data.formats.cells import JOINT, JoinedRows, Sheet, Table
 from boostsvm.data.formats.values import as_numbers, texts_of
 from boostsvm.errors import DataError, listed, option, quoted
 from boostsvm.support import limits
@@ -101,7 +101,7 @@ def read_workbook(
     texts = list(map(JOINT.join, chain.from_iterable(outlines)))
     is_filled = np.fromiter(map(bool, map(str.strip, texts, repeat(JOINT + " "))), bool, len(texts))
     lines = skipped + 1 + np.arange(len(texts))
-    rows = Rows(texts, JOINT).where(is_filled)
+    rows = JoinedRows(texts, JOINT).where(is_filled)
     table = laid_out(Sheet(rows, lines[is_filled], blank=lines[~is_filled].tolist()))
     ends = np.cumsum([len(block[0]) for block in blocks])
     kept = np.split(np.isin(lines, table.lines, kind="table"), ends[:-1])

@@ -12,13 +12,13 @@ import numpy as np
 
 from boostsvm.data.dataset import Schema, column_title
 from boostsvm.data.formats.cells import Field, Kind, Sparse, Table, sampled
+from boostsvm.data.formats.numerals import COULD_BE_NUMBER, is_number, number_in, respelled
+from boostsvm.data.formats.tokens import MISSING, TOO_LARGE, Tokens, number, too_large
 from boostsvm.data.infer import dates
 from boostsvm.data.infer.number_format import Marks, NumberFormat
-from boostsvm.data.numerals import COULD_BE_NUMBER, is_number, number_in, respelled
-from boostsvm.data.tokens import MISSING, TOO_LARGE, Tokens, number, too_large
 from boostsvm.errors import DataError, option, quoted
-from boostsvm.options import number_text
-from boostsvm.settings import ReadOptions
+from boostsvm.options.declaration import number_text
+from boostsvm.options.settings import ReadOptions
 from boostsvm.support.arrays import Floats, Ints, distinct
 
 # 12%, $5, (3.5): numbers in a spreadsheet's dress, which must not become categories.

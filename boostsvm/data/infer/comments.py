@@ -6,8 +6,8 @@ import numpy as np
 
 from boostsvm.data.dataset import Schema
 from boostsvm.data.formats.cells import MARKER, Row, Sheet, sampled
-from boostsvm.data.numerals import is_number
-from boostsvm.data.tokens import is_missing
+from boostsvm.data.formats.numerals import is_number
+from boostsvm.data.formats.tokens import is_missing
 
 # The share of numbers that makes a column numeric.
 _NUMERIC_SHARE = 0.8

@@ -6,11 +6,11 @@ from bisect import bisect
 import numpy as np
 
 from boostsvm.data.dataset import Schema
-from boostsvm.data.formats.cells import MARKER, Row, Rows, sampled
+from boostsvm.data.formats.cells import MARKER, JoinedRows, Row, sampled
+from boostsvm.data.formats.tokens import is_missing, number
 from boostsvm.data.infer.columns import loose_name
 from boostsvm.data.infer.comments import is_numeric, is_title, is_word
 from boostsvm.data.infer.label import LABEL_NAME
-from boostsvm.data.tokens import is_missing, number
 
 # The share of words, new to their columns, that makes a row one of names.
 _NEW_WORDS_SHARE = 0.75
@@ -88,7 +88,7 @@ def _uncommented(row: Row, width: int) -> Row:
 
 
 def find_header(
-    rows: Rows, comments: set[int], width: int, header: bool | None, schema: Schema | None
+    rows: JoinedRows, comments: set[int], width: int, header: bool | None, schema: Schema | None
 ) -> tuple[Row | None, int]:
     """The column names, if there are any, and the position of the first row of data."""
     wide = np.flatnonzero(rows.widths() == width)

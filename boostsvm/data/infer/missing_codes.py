@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from boostsvm.errors import DataError, option
-from boostsvm.options import number_text
+from boostsvm.options.declaration import number_text
 from boostsvm.support.arrays import Floats, Ints
 
 # 99, -9, 999.9, and the 9998 and 888 that surveys put beside them.

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from boostsvm.data.dataset import Column, Dataset, Schema
+from boostsvm.data.formats.tokens import match
 from boostsvm.data.infer.columns import RawColumn, RawTable, loose_name
 from boostsvm.data.infer.target import later_targets
-from boostsvm.data.tokens import match
 from boostsvm.errors import DataError, listed, quoted
 from boostsvm.support.arrays import Floats, from_columns
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from boostsvm.data.formats.cells import sampled
-from boostsvm.data.numerals import ONE_WAY, TWO_WAY, is_number
-from boostsvm.data.tokens import is_missing
+from boostsvm.data.formats.numerals import ONE_WAY, TWO_WAY, is_number
+from boostsvm.data.formats.tokens import is_missing
 
 _WHOLE = re.compile(r"[\s']*[-+]?[1-9]\d*[\s']*")
 _TEXT_SAMPLE = 20

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boostsvm.data.grouping import Grouping
 from boostsvm.data.infer import identifiers
 from boostsvm.data.infer.columns import RawColumn, RawTable, loose_name
 from boostsvm.data.infer.identifiers import Doubt
@@ -19,8 +18,9 @@ from boostsvm.data.infer.label import (
 )
 from boostsvm.data.infer.subjects import is_label_again, subjects
 from boostsvm.errors import DataError, listed, option, quoted, suggestion
-from boostsvm.option_kinds import PerRow
-from boostsvm.settings import ReadOptions
+from boostsvm.options.kinds import PerRow
+from boostsvm.options.settings import ReadOptions
+from boostsvm.splitting.grouping import Grouping
 from boostsvm.support.arrays import Ints
 
 

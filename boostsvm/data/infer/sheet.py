@@ -6,11 +6,20 @@ from itertools import compress
 import numpy as np
 
 from boostsvm.data.dataset import Schema
-from boostsvm.data.formats.cells import Field, Packed, Row, Rows, Sheet, Table, sampled, table_width
+from boostsvm.data.formats.cells import (
+    Field,
+    JoinedCells,
+    JoinedRows,
+    Row,
+    Sheet,
+    Table,
+    sampled,
+    table_width,
+)
 from boostsvm.data.infer.comments import comment_rows, is_lone_word, is_title, is_word, note_rows
 from boostsvm.data.infer.header import find_header
 from boostsvm.errors import DataError, listed, option
-from boostsvm.settings import FormatOptions
+from boostsvm.options.settings import FormatOptions
 from boostsvm.support import limits
 from boostsvm.support.arrays import Flags
 
@@ -19,7 +28,7 @@ _ORANGE_TYPE = re.compile(r"[cdst]|continuous|discrete|string|time|\S+( \S+)+|")
 _ORANGE_ROLE = re.compile(r"class|meta|ignore|[cmi]|")
 
 
-def _orange_rows(rows: Rows, width: int) -> list[Row]:
+def _orange_rows(rows: JoinedRows, width: int) -> list[Row]:
     """The row of types and that of roles, as far as the table starts with them."""
     if len(rows) < 4 or not len(rows[0]) == len(rows[1]) == width:
         return []
@@ -51,7 +60,7 @@ def _section_heads(sheet: Sheet, header: int, width: int) -> list[int]:
     return heads
 
 
-def _columns(sheet: Sheet, keep: Flags, width: int, source: str) -> list[Packed]:
+def _columns(sheet: Sheet, keep: Flags, width: int, source: str) -> list[JoinedCells]:
     """The cells of the rows to keep."""
     rows, widths = sheet.rows, sheet.rows.widths()
     for place in np.flatnonzero(keep & (widths != width)):

@@ -9,8 +9,9 @@ from operator import itemgetter
 import numpy as np
 
 from boostsvm.data.formats.cells import sampled
-from boostsvm.data.grouping import Grouping, grouping_of
+from boostsvm.data.groups import grouping_of
 from boostsvm.data.infer.columns import RawColumn
+from boostsvm.splitting.grouping import Grouping
 from boostsvm.support.arrays import Ints
 
 FEWEST_SUBJECTS = 5

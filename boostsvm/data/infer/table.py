@@ -7,17 +7,17 @@ from operator import methodcaller
 import numpy as np
 
 from boostsvm.data.dataset import Classes, Column, Dataset, Schema
-from boostsvm.data.drift import with_statistics
+from boostsvm.data.formats.tokens import categorise
 from boostsvm.data.infer.columns import RawColumn, RawTable, loose_name
 from boostsvm.data.infer.dates import hours
+from boostsvm.data.infer.drift import with_statistics
 from boostsvm.data.infer.label import CLASS_NAME, MOST_NUMBERED_CLASSES
 from boostsvm.data.infer.missing_codes import check_target, code_text, missing_code
 from boostsvm.data.infer.roles import Roles, assign_roles
 from boostsvm.data.infer.target import CLASSIFICATION, REGRESSION, class_targets, continuous_target
-from boostsvm.data.tokens import categorise
 from boostsvm.data.weights import with_weights
 from boostsvm.errors import DataError, listed, option, quoted
-from boostsvm.settings import ReadOptions
+from boostsvm.options.settings import ReadOptions
 from boostsvm.support.arrays import Floats, Targets, from_columns
 
 # Past this many categories, with fewer rows than this for each, a column gets a warning.

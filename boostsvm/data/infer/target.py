@@ -3,7 +3,15 @@
 import numpy as np
 
 from boostsvm.data.dataset import Classes
-from boostsvm.data.tokens import TOO_LARGE, Tokens, categorise, is_missing, match, number, too_large
+from boostsvm.data.formats.tokens import (
+    TOO_LARGE,
+    Tokens,
+    categorise,
+    is_missing,
+    match,
+    number,
+    too_large,
+)
 from boostsvm.errors import DataError, listed, option, quoted
 from boostsvm.support import limits
 from boostsvm.support.arrays import Floats, Ints, Targets

@@ -13,7 +13,7 @@ from boostsvm.methods.facts import Fit
 from boostsvm.methods.margins import MarginSum, joined
 from boostsvm.methods.method import Method
 from boostsvm.methods.training import Fitted, History, Training, draw_size
-from boostsvm.settings import EnsembleOptions, Settings
+from boostsvm.options.settings import EnsembleOptions, Settings
 from boostsvm.support.arrays import Ints
 
 

@@ -3,8 +3,8 @@
 from itertools import product
 from typing import NamedTuple
 
-from boostsvm.options import number_text
-from boostsvm.settings import Settings
+from boostsvm.options.declaration import number_text
+from boostsvm.options.settings import Settings
 
 
 class Candidate(NamedTuple):

@@ -14,12 +14,12 @@ from boostsvm.methods.boost_plus.solving import solved
 from boostsvm.methods.ensemble import Member
 from boostsvm.methods.training import Training
 from boostsvm.support.arrays import Floats, Ints
-from boostsvm.svm.machines import Machines, own_pairs
-from boostsvm.svm.partition import Partition
+from boostsvm.svm.batch import SvmBatch, own_pairs
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.table import KernelTable, table_bytes
-from boostsvm.svm.views import viewed
 from boostsvm.tuning.folds import stratified_folds
+from boostsvm.views.partition import Partition
+from boostsvm.views.view import viewed
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -51,7 +51,7 @@ def _by_view(candidates: Iterable[Candidate]) -> list[list[Candidate]]:
     return list(alike.values())
 
 
-def _margins(svm: Machines, table: KernelTable, rows: Ints, problem: Problem) -> Floats:
+def _margins(svm: SvmBatch, table: KernelTable, rows: Ints, problem: Problem) -> Floats:
     """By rival and row, the decision for the row's own class; or by row, the prediction."""
     decisions = svm.oriented(svm.decisions(table.between(svm.support, rows)))[:, 0]
     if not problem.classes:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from boostsvm.support.arrays import SPARSE_SHARE, WIDE_FEATURES, Ints, count_nonzero
-from boostsvm.svm.forest import Forest
 from boostsvm.svm.kernels import Points
 from boostsvm.svm.problem import Problem
-from boostsvm.svm.views import Encoded, Mixed, Standard, Stretch, UnitRows, View, Whitened, viewed
+from boostsvm.views.forest import Forest
+from boostsvm.views.view import Encoded, Mixed, Standard, Stretch, UnitRows, View, Whitened, viewed
 
 Views = tuple[View, ...]
 

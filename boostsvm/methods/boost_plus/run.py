@@ -13,7 +13,7 @@ from boostsvm.methods.ensemble import Member
 from boostsvm.methods.training import Fitted, History, Training
 from boostsvm.metrics import Metric, chosen_metric
 from boostsvm.support.arrays import Floats, Ints, distinct
-from boostsvm.svm.machines import Machines
+from boostsvm.svm.batch import SvmBatch
 from boostsvm.svm.problem import rows_with_pairs_up_to
 from boostsvm.tuning.folds import stratified_sample
 
@@ -134,7 +134,7 @@ class Run:
             lenses = self.lenses(self.rows(viewed))
             members = local_members(self.training, self.problem, rows, lenses, chosen)
 
-        def restored(svm: Machines) -> Machines:
+        def restored(svm: SvmBatch) -> SvmBatch:
             coef, rho = svm.coef * self.unit, svm.rho * self.unit
             return replace(svm, support=rows[svm.support], coef=coef, rho=rho)
 

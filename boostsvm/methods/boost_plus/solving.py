@@ -7,11 +7,11 @@ from itertools import groupby
 import numpy as np
 
 from boostsvm.methods.boost_plus.candidates import Candidate
-from boostsvm.settings import Settings
+from boostsvm.options.settings import Settings
 from boostsvm.support.arrays import Ints, is_dense
+from boostsvm.svm.batch import SvmBatch
 from boostsvm.svm.fit import fit_at_once
 from boostsvm.svm.kernels import Kernel, Points
-from boostsvm.svm.machines import Machines
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.table import BaseTable, KernelTable, RoughTable, rough
 
@@ -38,7 +38,7 @@ def _kernel(candidate: Candidate, points: Points, settings: Settings) -> Kernel:
 
 def solved(
     problem: Problem, candidates: Sequence[Candidate], parts: Sequence[Ints], settings: Settings
-) -> Iterator[tuple[Candidate, int, Machines, KernelTable]]:
+) -> Iterator[tuple[Candidate, int, SvmBatch, KernelTable]]:
     """Each candidate on each part of the rows, which are sorted by class. The table is reused."""
     table = None
     bases: dict[str, BaseTable] = {}

@@ -8,7 +8,7 @@ import numpy as np
 from boostsvm.methods.margins import SURE
 from boostsvm.metrics import Metric
 from boostsvm.support.arrays import Floats
-from boostsvm.svm.machines import own_pairs
+from boostsvm.svm.batch import own_pairs
 from boostsvm.svm.problem import Problem
 
 # The share of Newton's step that a round takes.

@@ -1,0 +1,76 @@
+"""Coding and scaling, learned from training rows alone."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from boostsvm.data.dataset import Dataset
+from boostsvm.data.infer.drift import overall_span
+from boostsvm.data.preprocessing.coding import Coded, Coding
+from boostsvm.data.preprocessing.scaling import Scaling
+from boostsvm.support import arrays
+from boostsvm.support.arrays import (
+    Floats,
+    Ints,
+    Matrix,
+)
+
+_KERNELS_WITHOUT_ORIGIN = ("rbf", "linear")
+# Where no feature spans this much, even the grid's largest γ makes all rows look alike.
+_TINY_RANGE = 0.1
+
+
+def needs_scaling(data: Dataset) -> bool:
+    """Whether training rows are a table, leave [-1, 1], or fill only a sliver of it."""
+    if data.schema.kind == "table":
+        return True
+    low, high = overall_span(data.features)
+    is_dense = arrays.is_dense(data.features)
+    widest = np.ptp(data.features, axis=0).max(initial=0) if is_dense else high - low
+    return bool(low < -1 or high > 1 or 0 < widest < _TINY_RANGE)
+
+
+def _coded(data: Dataset, coding: Coding | None, memory: int) -> Coded:
+    return Coded.of(data.features) if coding is None else coding.apply(data.features, memory)
+
+
+@dataclass(frozen=True, eq=False)
+class Preprocessor:
+    scale: str
+    coding: Coding | None
+    scaling: Scaling | None
+
+    @classmethod
+    def fitted(
+        cls, data: Dataset, scale: str, memory: int, kernel: str | None = None
+    ) -> tuple[Self, Matrix, Floats]:
+        """What the rows teach, and what `apply` then gives for them. No `kernel` stands for any."""
+        if scale == "auto":
+            scale = "minmax" if needs_scaling(data) else "none"
+        coding = Coding.learn(data) if data.schema.kind == "table" else None
+        coded, may_shift = _coded(data, coding, memory), kernel in _KERNELS_WITHOUT_ORIGIN
+        scaling = None if scale == "none" else Scaling.learn(coded, scale, may_shift)
+        learned = cls(scale, coding, scaling)
+        return learned, *learned._scale(coded, data, memory)
+
+    def apply(self, data: Dataset, memory: int) -> tuple[Matrix, Floats]:
+        """The features that SVMs see, and each row's squared norm in features beyond them."""
+        return self._scale(_coded(data, self.coding, memory), data, memory)
+
+    def _scale(self, coded: Coded, data: Dataset, memory: int) -> tuple[Matrix, Floats]:
+        if self.scaling is None:
+            return coded.whole(memory), data.unseen_norms
+        # Like svm-scale, scaling drops the features that training never saw.
+        return self.scaling.apply(coded, memory), np.zeros(len(data))
+
+    def indices(self, known: Ints, scaled: bool = True) -> Ints:
+        """Each feature's LIBSVM index, after scaling or before. `known` is the schema's."""
+        if self.coding is not None:
+            known = np.arange(1, len(self.coding.sources) + 1)
+        return known[self.scaling.features] if scaled and self.scaling else known
+
+    def describe(self) -> str:
+        if self.scaling is not None and self.scaling.keeps_zeros:
+            return f"{self.scale}, keeping zeros zero because the data is wide and sparse"
+        return self.scale

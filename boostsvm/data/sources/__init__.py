@@ -1,0 +1,1 @@
+"""Where rows come from: files, archives, DataFrames, arrays, the samples and UCI."""

@@ -1,0 +1,30 @@
+"""The data sets that ship with boostsvm, known as sample:NAME."""
+
+from pathlib import Path
+
+from boostsvm.errors import BoostSVMError, suggestion
+
+PREFIX = "sample:"
+# The other kind of name that is no path. It is here so that telling it imports nothing.
+UCI_PREFIX = "uci:"
+
+
+def _files() -> dict[str, Path]:
+    package = Path(__file__).parents[2]
+    # The wheel carries data/ inside the package, as samples/; a checkout has it at the top.
+    folder = package / "samples" if (package / "samples").is_dir() else package.parent / "data"
+    return {path.stem: path for path in sorted(folder.glob("*.libsvm"))}
+
+
+def all_samples() -> list[str]:
+    return [PREFIX + name for name in _files()]
+
+
+def resolve(source: str) -> str:
+    """The path behind a source."""
+    if not source.lower().startswith(PREFIX):
+        return source
+    name, files = source[len(PREFIX) :].lower(), _files()
+    if name not in files:
+        raise BoostSVMError(f"there is no {source}; {suggestion(name, files)}")
+    return str(files[name])

@@ -1,0 +1,120 @@
+"""Sets of the UCI Machine Learning Repository, known as uci:ID and kept in the user's cache."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from boostsvm.data.formats.cells import Kind, Table
+from boostsvm.data.sources.samples import UCI_PREFIX
+from boostsvm.errors import DataError, listed, missing_extra, option, quoted
+from boostsvm.options.settings import ReadOptions
+from boostsvm.support.files import atomic, make_folder
+
+TIMEOUT_SECONDS = 30
+_KINDS: dict[str, Kind] = {"Categorical": "categories", "Date": "dates"}
+
+
+class Variable(NamedTuple):
+    name: str
+    role: str
+    type: str
+
+
+class Entry(NamedTuple):
+    """A set in the cache: its CSV file, and what UCI says of it."""
+
+    path: str
+    citation: str
+    variables: list[Variable]
+
+
+def _citation(about: Any) -> str:
+    authors = ", ".join(about.get("creators") or [])
+    year, doi = about.get("year_of_dataset_creation"), about.get("dataset_doi")
+    credit = f"{authors} ({year})".strip() if year else authors
+    parts = [credit, about.get("name"), "UCI Machine Learning Repository"]
+    text = ". ".join(filter(None, [*parts, doi and f"https://doi.org/{doi}"]))
+    return "".join(filter(str.isprintable, text))
+
+
+def _download(number: int, source: str, rows: Path, facts: Path) -> None:
+    import socket
+    from http.client import HTTPException
+
+    try:
+        from ucimlrepo.fetch import DatasetNotFoundError, fetch_ucirepo
+    except ImportError:
+        raise missing_extra(source, "uci") from None
+    # ucimlrepo takes no timeout of its own.
+    usual = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(TIMEOUT_SECONDS)
+    by_hand = "or download the file from archive.ics.uci.edu"
+    try:
+        found = fetch_ucirepo(id=number)
+        variables = found.variables[list(Variable._fields)].astype(str).to_numpy().tolist()
+        about = {"citation": _citation(found.metadata), "variables": variables}
+        # pandas makes fractions of whole numbers that have gaps.
+        text = found.data.original.convert_dtypes().to_csv(index=False)
+    except DatasetNotFoundError as error:
+        cause = f"UCI does not serve it ({str(error).partition('. Please')[0][:200]!r})"
+        raise DataError(source, f"{cause}; check the ID, {by_hand}") from None
+    except (OSError, HTTPException) as error:
+        raise DataError(source, f"cannot reach UCI ({error}); try again, {by_hand}") from None
+    except (LookupError, TypeError, ValueError) as error:
+        cause = f"UCI's answer cannot be read ({quoted(error)})"
+        raise DataError(source, f"{cause}; try again, {by_hand}") from None
+    finally:
+        socket.setdefaulttimeout(usual)
+    make_folder(rows.parent)
+    for path, content in ((rows, text), (facts, json.dumps(about, indent=1))):
+        with atomic(path) as file:
+            file.write(content.encode())
+
+
+def fetched(source: str) -> Entry:
+    if not re.fullmatch("[1-9][0-9]{0,8}", number := source[len(UCI_PREFIX) :]):
+        raise DataError(source, "give the number in the set's address, as in uci:53")
+    try:
+        from platformdirs import user_cache_path
+    except ImportError:
+        raise missing_extra(source, "uci") from None
+    rows, facts = (user_cache_path("boostsvm") / f"uci-{number}.{end}" for end in ("csv", "json"))
+    if not (rows.is_file() and facts.is_file()):
+        _download(int(number), source, rows, facts)
+    try:
+        about = json.loads(facts.read_bytes())
+        variables = [Variable(*map(str, one)) for one in about["variables"]]
+        return Entry(str(rows), str(about["citation"]), variables)
+    except (OSError, LookupError, TypeError, ValueError):
+        raise DataError(source, f"{facts} is damaged; delete it to fetch the set again") from None
+
+
+def described(table: Table, entry: Entry) -> Table:
+    """With the roles and types that UCI gives the columns."""
+    by_name = {variable.name.strip(): variable for variable in entry.variables}
+    variables = [
+        by_name.get(field.name or "", Variable("", "Feature", "")) for field in table.fields
+    ]
+    targets = [place for place, one in enumerate(variables) if one.role == "Target"]
+    pairs = zip(table.fields, variables, strict=True)
+    return table._replace(
+        fields=[field._replace(declared=_KINDS.get(one.type)) for field, one in pairs],
+        label=targets[0] if len(targets) == 1 else None,
+        unused=[place for place, one in enumerate(variables) if one.role != "Feature"],
+    )
+
+
+def training_options(entry: Entry, options: ReadOptions, source: str) -> ReadOptions:
+    """With the task that the target's type implies."""
+    targets = [one for one in entry.variables if one.role == "Target"]
+    if options.label is not None:
+        targets = [one for one in entry.variables if one.name == options.label]
+    elif len(targets) > 1:
+        names = listed((quoted(one.name) for one in targets), 30)
+        remedy = f"choose one, as with {option('label', targets[0].name)}"
+        raise DataError(source, f"it has the targets {names}; {remedy}")
+    is_continuous = [one.type for one in targets] == ["Continuous"]
+    return (
+        options.updated(task="regression") if is_continuous and options.task == "auto" else options
+    )

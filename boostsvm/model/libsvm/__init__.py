@@ -1,0 +1,1 @@
+"""LIBSVM's own model and range files, in and out."""
