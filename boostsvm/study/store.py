@@ -69,6 +69,10 @@ def _prepare(connection: sqlite3.Connection, path: str) -> None:
             connection.execute(f"PRAGMA user_version = {STORE_VERSION}")
 
 
+def _connected(path: str) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(path, timeout=_LOCK_SECONDS))
+
+
 @contextmanager
 def open_store(folder: Path | None, writing: bool = True) -> Iterator[Store]:
     """The store in `folder`. Without a folder, or just to read it, the store is in memory."""
@@ -76,10 +80,10 @@ def open_store(folder: Path | None, writing: bool = True) -> Iterator[Store]:
     if not writing and not Path(path).is_file():
         raise DataError(str(folder), f"it holds no study; make one with compare {option('out')}")
     try:
-        with closing(sqlite3.connect(path if writing else ":memory:", _LOCK_SECONDS)) as connection:
+        with _connected(path if writing else ":memory:") as connection:
             connection.text_factory = lambda text: text.decode(errors="replace")
             if not writing:
-                with closing(sqlite3.connect(path, _LOCK_SECONDS)) as file:
+                with _connected(path) as file:
                     file.backup(connection)
             try:
                 _prepare(connection, path)
