@@ -1,4 +1,4 @@
-"""A DataFrame of pandas, Polars or any other library that narwhals knows."""
+"""The cells of a DataFrame of pandas, Polars or any other library that narwhals knows."""
 
 from typing import Any
 
@@ -8,51 +8,92 @@ from narwhals.exceptions import NarwhalsError
 
 from boostsvm.data.formats.cells import Field, Table
 from boostsvm.data.formats.text import plain_text
-from boostsvm.data.formats.values import cell_text, cells_of
+from boostsvm.data.formats.values import cell_text, cells_of, texts_of
 from boostsvm.errors import DataError, quoted
+from boostsvm.support.arrays import Floats
 
+# What messages call a frame, which has no file name.
 SOURCE = "the DataFrame"
+# From this size on, neighbouring whole numbers can round to the same float.
+FIRST_INEXACT_INTEGER = 2**53
+# Another library's error message is cut to this many characters.
+_MAX_FOREIGN_MESSAGE = 200
 
 
-def _values(series: nw.Series[Any]) -> list[Any]:
-    """With None for each library's own missing values."""
+def python_values(series: nw.Series[Any]) -> list[Any]:
+    """The column's values, with None for each library's own kinds of missing value."""
     values = series.to_list()
     for row in np.flatnonzero(series.is_null().to_numpy()).tolist():
         values[row] = None
     return values
 
 
-def _field(series: nw.Series[Any], name: str | None) -> Field:
+def float_values(series: nw.Series[Any]) -> Floats:
+    """A numeric column's values, with NaN for the missing ones."""
+    # Arrow refuses to round a large integer to a float, so NumPy converts integers.
+    numbers = series if series.dtype.is_integer() else series.cast(nw.Float64())
+    return np.asarray(numbers.to_numpy(), dtype=float)
+
+
+def check_not_nested(series: nw.Series[Any], source: str = SOURCE) -> None:
+    if series.dtype.is_nested():
+        raise DataError(source, f"{quoted(series.name)} holds lists or records; flatten or drop it")
+
+
+def series_field(series: nw.Series[Any], name: str | None, source: str = SOURCE) -> Field:
+    """One column's cells, with the kind that its type declares."""
+    check_not_nested(series, source)
     dtype = series.dtype
-    if dtype.is_nested():
-        raise DataError(SOURCE, f"{quoted(name)} holds lists or records; flatten or drop it")
     if dtype.is_numeric():
-        return Field(name, np.asarray(series.cast(nw.Float64()).to_numpy(), dtype=float))
+        numbers = float_values(series)
+        if dtype.is_integer() and (abs(numbers) >= FIRST_INEXACT_INTEGER).any():
+            # As digits, long IDs stay distinct, as they do in a CSV file.
+            return Field(name, texts_of(python_values(series)))
+        return Field(name, numbers)
     if dtype in (nw.Categorical, nw.Enum):
-        return Field(name, list(map(cell_text, _values(series))), "categories")
+        return Field(name, list(map(cell_text, python_values(series))), "categories")
     if dtype in (nw.Date, nw.Datetime):
-        return Field(name, cells_of(_values(series.cast(nw.String()))), "dates")
-    return Field(name, cells_of(_values(series)))
+        return Field(name, cells_of(python_values(series.cast(nw.String()))), "dates")
+    return Field(name, cells_of(python_values(series)))
 
 
-def eager(given: Any) -> nw.DataFrame[Any]:
+def eager(given: Any, source: str = SOURCE) -> nw.DataFrame[Any]:
+    """The caller's frame behind narwhals' common interface. A lazy frame is computed."""
     try:
         frame = nw.from_native(given)
         return frame.collect() if isinstance(frame, nw.LazyFrame) else frame
     except (TypeError, NarwhalsError) as error:
-        raise DataError(
-            SOURCE, f"it cannot be read: {' '.join(str(error).split())[:200]}"
-        ) from None
+        reason = " ".join(str(error).split())[:_MAX_FOREIGN_MESSAGE]
+        raise DataError(source, f"it cannot be read: {reason}") from None
 
 
-def read_frame(frame: nw.DataFrame[Any]) -> Table:
-    """Its lines are the numbers of its rows, from 1."""
+def column_names(frame: nw.DataFrame[Any]) -> list[str | None]:
+    """The names as a file's header would have them, or None where pandas only numbered them."""
     names: list[Any] = frame.columns
-    if not len(frame) or not names:
-        raise DataError(SOURCE, "it is empty; give it rows and columns")
-    # pandas numbers the columns of a frame that has no names.
-    is_named = names != list(range(len(names)))
+    if names == list(range(len(names))):
+        return [None] * len(names)
+    return [plain_text(str(name)).strip() for name in names]
+
+
+def read_frame(frame: nw.DataFrame[Any], source: str = SOURCE) -> Table:
+    """The frame's columns, without its index. The table's lines number the rows from 1."""
+    if not len(frame) or not frame.columns:
+        raise DataError(source, "it is empty; give it rows and columns")
     fields = [
-        _field(frame.get_column(n), plain_text(str(n)).strip() if is_named else None) for n in names
+        series_field(series, name, source)
+        for series, name in zip(frame.iter_columns(), column_names(frame), strict=True)
     ]
     return Table(fields, np.arange(1, len(frame) + 1))
+
+
+def read_index(frame: nw.DataFrame[Any]) -> list[Field]:
+    """A column for each named level of a pandas index, from the outermost."""
+    index = nw.maybe_get_index(frame)
+    if index is None:
+        return []
+    fields = []
+    for level, name in enumerate(index.names):
+        if name is not None:
+            series = nw.from_native(index.get_level_values(level).to_series(), series_only=True)
+            fields.append(series_field(series, plain_text(str(name)).strip()))
+    return fields
