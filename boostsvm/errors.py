@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 # Private-use characters, which `quoted` never lets through, hold an option's two spellings.
 _OPTION = re.compile("\ue000(.*?)\ue001(.*?)\ue002")
@@ -26,6 +26,28 @@ def with_flags(message: str) -> str:
 
 def with_keywords(message: str) -> str:
     return _OPTION.sub(r"\2", message)
+
+
+def with_parameters(message: str, parameters: Mapping[str, str]) -> str:
+    """For a caller that has only some options, under the names that `parameters` gives them.
+
+    Remedies that name any other option are left out. They follow the cause, after a semicolon.
+    """
+
+    def can_be_followed(remedy: str) -> bool:
+        keywords = (keyword for _, keyword in _OPTION.findall(remedy))
+        return all(keyword.partition("=")[0] in parameters for keyword in keywords)
+
+    def renamed(found: re.Match[str]) -> str:
+        name, equals, value = found[2].partition("=")
+        return parameters.get(name, name) + equals + value
+
+    cause, *clauses = message.split("; ")
+    kept = [cause]
+    for clause in clauses:
+        if remedies := list(filter(can_be_followed, re.split(",? or ", clause))):
+            kept.append(clause if can_be_followed(clause) else " or ".join(remedies))
+    return _OPTION.sub(renamed, "; ".join(kept))
 
 
 class BoostSVMError(ValueError):

@@ -8,6 +8,7 @@ from typing import Any
 from boostsvm.data.dataset import Dataset, Label, Schema
 from boostsvm.data.loading import Data, load_training, load_unseen
 from boostsvm.data.sources import samples
+from boostsvm.data.sources.row_order import check_row_order
 from boostsvm.data.sources.unpacking import outer_file
 from boostsvm.errors import BoostSVMError, listed, option, quoted
 from boostsvm.options.declaration import Request, check_names
@@ -32,6 +33,7 @@ class Session:
         if isinstance(data, Dataset):
             for name in self.read.given.keys() - {"task"}:
                 raise BoostSVMError(f"a Dataset has been read already; give {option(name)} to load")
+        check_row_order(data, weight=self.given.get("weight"), group=self.given.get("group"))
         return load_training(data, y, self.read.implied_by(self.settings), self.workers)
 
     def unseen(self, data: Data, schema: Schema, y: Any = None, labelled: bool = False) -> Dataset:

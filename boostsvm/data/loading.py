@@ -12,6 +12,7 @@ from boostsvm.data.groups import with_group
 from boostsvm.data.infer.drift import drift_notes
 from boostsvm.data.sources.files import describe, labelled_rows, read
 from boostsvm.data.sources.indexed import array_dataset
+from boostsvm.data.sources.row_order import check_row_order
 from boostsvm.data.weights import weighted_rows, with_given_weights
 from boostsvm.errors import BoostSVMError, DataError, option
 from boostsvm.options.settings import ReadOptions
@@ -28,6 +29,10 @@ def is_stored(data: Data, y: Any = None) -> bool:
             "y goes with an array or a DataFrame; a file or Dataset has its own labels"
         )
     return stored
+
+
+def is_frame(data: Data) -> bool:
+    return hasattr(type(data), "columns")
 
 
 def _announced(data: Dataset, workers: Workers) -> Dataset:
@@ -54,8 +59,9 @@ def _for_task(data: Dataset, options: ReadOptions) -> Dataset:
 def _rows(data: Data, y: Any, options: ReadOptions, schema: Schema | None, memory: int) -> Dataset:
     if is_stored(data, y):
         return read(data, options, schema, memory)
+    check_row_order(data, y=y)
     # To a model of arrays or LIBSVM rows, whose columns have no names, a DataFrame is an array.
-    if hasattr(type(data), "columns") and (schema is None or schema.kind == "table"):
+    if is_frame(data) and (schema is None or schema.kind == "table"):
         from boostsvm.data.sources.dataframes import frame_dataset
 
         return frame_dataset(data, y, options, schema, memory)

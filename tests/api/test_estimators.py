@@ -1,19 +1,25 @@
 """The scikit-learn estimators."""
 
 import pickle
+from datetime import datetime, timedelta
 from functools import partial
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from helpers import blobs, curve
 from scipy import sparse
-from sklearn.model_selection import cross_val_score
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from boostsvm import BoostSVMError, DataWarning
 from boostsvm.sklearn import (
     BaggingSVMClassifier,
     BaggingSVMRegressor,
@@ -21,6 +27,7 @@ from boostsvm.sklearn import (
     BoostSVMRegressor,
     SVMClassifier,
 )
+from boostsvm.support import limits
 
 GIVEN = {"C": 4.0, "gamma": 0.5, "scale": "minmax"}
 NOT_REPEATS = {
@@ -112,3 +119,128 @@ def test_a_frame_of_numbers_trains_as_its_array_does_and_keeps_its_names(unit):
     frame.assign(kind=labels).iloc[:, ::-1].to_csv("reversed.csv", index=False)
     assert named.model_.evaluate("reversed.csv") == pytest.approx(100 * named.score(frame, labels))
     assert len(named.predict(frame.mask(frame > 0.8 * unit))) == len(frame)
+
+
+QUICK = {"C": 4.0, "gamma": 1.0}
+CLASSIFIERS = [
+    SVMClassifier(**QUICK),
+    SVMClassifier(probability=True, **QUICK),
+    BaggingSVMClassifier(rounds=5, **QUICK),
+    BoostSVMClassifier(method="boost", rounds=5, **QUICK),
+    BoostSVMClassifier(rounds=5),
+]
+
+
+def with_gap(points):
+    points = points.copy()
+    points[0, 0] = np.nan
+    return points
+
+
+CONTAINERS = {
+    "array with NaN": with_gap,
+    "sparse with NaN": lambda points: sparse.csr_array(with_gap(points)),
+    "frame with NaN": lambda points: pd.DataFrame(with_gap(points)).add_prefix("x"),
+    "frame with text": lambda points: pd.DataFrame(points).add_prefix("x").assign(site="north"),
+    "Polars with text": lambda points: pl.DataFrame(points).with_columns(site=pl.lit("north")),
+}
+
+
+@pytest.mark.parametrize("estimator", CLASSIFIERS)
+@pytest.mark.parametrize("container", CONTAINERS)
+@pytest.mark.parametrize("names", [["healthy", "Tumour"], ["2", "9", "10"], ["NA", "a", "A", ""]])
+def test_classes_orders_every_output(estimator, container, names):
+    codes = np.arange(48) % len(names)
+    points = np.eye(len(names))[codes] + np.random.default_rng(0).normal(0, 0.05, (48, len(names)))
+    rows, labels = CONTAINERS[container](points), np.array(names)[codes]
+    fitted = clone(estimator).fit(rows, labels)
+    assert fitted.classes_.tolist() == sorted(names)
+    assert np.array_equal(fitted.predict(rows)[1:], labels[1:])
+    decisions = fitted.decision_function(rows)
+    outputs = [np.column_stack([-decisions, decisions]) if len(names) == 2 else decisions]
+    if hasattr(fitted, "predict_proba"):
+        outputs.append(fitted.predict_proba(rows))
+    for output in outputs:
+        assert np.array_equal(fitted.classes_[output.argmax(axis=1)][1:], labels[1:])
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array, pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize("gaps_in_training", [False, True])
+def test_nan_is_the_training_median_in_any_container(container, gaps_in_training):
+    points, labels = blobs(classes=2)
+    gappy = np.where(np.random.default_rng(0).random(points.shape) < 0.1, np.nan, points)
+    training = gappy if gaps_in_training else points
+    options = {"C": 2, "gamma": 0.5, "tol": 1e-8}
+    expected = make_pipeline(SimpleImputer(strategy="median"), SVC(**options)).fit(training, labels)
+    ours = SVMClassifier(**options).fit(container(training), labels)
+    np.testing.assert_allclose(
+        ours.decision_function(container(gappy)), expected.decision_function(gappy), atol=1e-4
+    )
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_every_column_is_a_feature_of_its_declared_type(frame):
+    rows = np.arange(60)
+    labels = rows >= 33
+    telling_columns = {
+        "id": rows,
+        "patient": rows // 3,
+        "code": ["1.0" if label else "1" for label in labels],
+        "region": ["NA" if label else None for label in labels],
+        "flag": [None, *labels[1:].tolist()],
+        "day": [datetime(2020, 1, 1) + timedelta(days=row) for row in range(60)],
+        "wait": [timedelta(minutes=row) for row in range(60)],
+    }
+    for name, values in telling_columns.items():
+        given = frame({name: values, "gappy": [np.nan] + [1.0] * 59})
+        assert SVMClassifier(C=100, gamma=1).fit(given, labels).score(given, labels) == 1, name
+
+
+def test_categories_are_coded_as_scikit_learn_codes_them():
+    points, labels = blobs(classes=2, features=1)
+    frame = pd.DataFrame({"x": points[:, 0], "grade": pd.Categorical(np.arange(90) % 3 + labels)})
+    new = pd.DataFrame({"x": [0.1, 0.2], "grade": pd.Categorical([2, 7])})
+    coder = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), ["grade"]), remainder="passthrough"
+    )
+    options = {"C": 2, "gamma": 0.5, "tol": 1e-8}
+    expected = make_pipeline(coder, SVC(**options)).fit(frame, labels).decision_function(new)
+    ours = SVMClassifier(scale="none", **options).fit(frame, labels)
+    with pytest.warns(DataWarning, match="never saw in 'grade'"):
+        np.testing.assert_allclose(ours.decision_function(new), expected, atol=1e-4)
+    with pytest.raises(BoostSVMError, match="held numbers in training"):
+        ours.predict(new.assign(x="high"))
+    with pytest.raises(BoostSVMError, match="give it a DataFrame"):
+        ours.predict(np.ones((2, 2)))
+
+
+def test_a_grid_search_over_c_after_a_scaler_needs_no_scale():
+    pipeline = make_pipeline(StandardScaler(), BoostSVMClassifier(rounds=5))
+    grid = {"boostsvmclassifier__C": [1, 10]}
+    search = GridSearchCV(pipeline, grid, cv=2, error_score="raise").fit(*blobs(spread=0.15))
+    assert search.best_score_ > 0.85
+
+
+def test_errors_name_only_the_estimators_own_parameters():
+    points, labels = blobs()
+    with pytest.raises(BoostSVMError, match=r"^C must be a finite number"):
+        SVMClassifier(C=-1).fit(points, labels)
+    with pytest.raises(BoostSVMError, match=r"^n_jobs must be"):
+        SVMClassifier(n_jobs=0).fit(points, labels)
+    many = np.arange(2 * limits.CLASSES + 2) // 2
+    # The library would go on to advise `label` and `task`.
+    with pytest.raises(BoostSVMError, match=rf"over the limit of {limits.CLASSES}$"):
+        SVMClassifier().fit(many[:, None], many)
+
+
+@pytest.mark.parametrize("kind", [BaggingSVMClassifier, BaggingSVMRegressor])
+def test_a_series_in_another_order_than_the_frame_is_refused(kind):
+    points, labels = blobs()
+    frame, y = pd.DataFrame(points), pd.Series(labels)
+    estimator = kind(rounds=2, **QUICK)
+    with pytest.raises(BoostSVMError, match=r"^y has the DataFrame's index in another order"):
+        estimator.fit(frame, y[::-1])
+    with pytest.raises(BoostSVMError, match=r"^sample_weight has"):
+        estimator.fit(frame, y, sample_weight=y[::-1] + 1)
+    with pytest.raises(BoostSVMError, match=r"^y has"):
+        estimator.fit(frame[::-1], y[::-1]).score(frame, y[::-1])

@@ -45,14 +45,14 @@ class Doubt(IntEnum):
 
 
 def _has_id_name(column: RawColumn) -> bool:
-    return bool(_ID_NAME.fullmatch(column.name or "") or _has_subject_name(column))
+    return bool(_ID_NAME.fullmatch(column.name or "") or has_subject_name(column))
 
 
 def _has_row_name(column: RawColumn) -> bool:
     return _ROW_NAME.fullmatch(loose_name(column.name)) is not None
 
 
-def _has_subject_name(column: RawColumn) -> bool:
+def has_subject_name(column: RawColumn) -> bool:
     return _SUBJECT_NAME.fullmatch(loose_name(column.name)) is not None
 
 
@@ -78,7 +78,7 @@ def _names_subjects(column: RawColumn) -> bool:
         return True
     if not _has_id_name(column) or not (column.is_whole or column.kind in ("text", "categories")):
         return False
-    is_coded = _has_subject_name(column) and (column.is_whole or have_digits(column.words))
+    is_coded = has_subject_name(column) and (column.is_whole or have_digits(column.words))
     least = FEWEST_SUBJECTS if is_coded else _FEWEST_ROWS + 1
     return column.distinct >= least and not _is_lopsided(column.codes)
 
@@ -136,7 +136,7 @@ def _record_doubt(column: RawColumn, is_first: bool) -> Doubt:
 
 def _subject_doubt(column: RawColumn, is_first: bool, label: RawColumn | None) -> Doubt:
     """For values that repeat. The signs are a name or form, runs, and one label for each value."""
-    is_named = _has_subject_name(column)
+    is_named = has_subject_name(column)
     if is_named and not (column.is_whole or column.is_text):
         # In 3.1 and 3.2, the subject is 3.
         codes = np.unique(np.floor(column.values), return_inverse=True)[1]
@@ -161,7 +161,7 @@ def _subject_doubt(column: RawColumn, is_first: bool, label: RawColumn | None) -
 
 def doubt(column: RawColumn, is_first: bool, label: RawColumn | None) -> Doubt:
     """How much a column that is not surely an identifier looks like one."""
-    rows, is_named = len(column.values), _has_subject_name(column)
+    rows, is_named = len(column.values), has_subject_name(column)
     if rows < _FEWEST_ROWS or (column.distinct < _FEWEST_ROWS and not is_named):
         return Doubt.NONE
     if not column.is_whole:
@@ -184,4 +184,4 @@ def about_subjects(ids: list[RawColumn]) -> list[RawColumn]:
         repeats = column.distinct < len(column.values) or not column.is_whole
         return repeats and not _has_row_name(column)
 
-    return sorted(filter(is_about_subjects, ids), key=lambda c: not _has_subject_name(c))
+    return sorted(filter(is_about_subjects, ids), key=lambda c: not has_subject_name(c))

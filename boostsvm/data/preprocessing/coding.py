@@ -16,6 +16,32 @@ from boostsvm.support.memory import fits, require_memory
 _CELL_BYTES, _ENTRY_BYTES = 16, 64
 
 
+def column_medians(cells: Matrix) -> Floats:
+    """The median of each column's known values, or 0 if it has none."""
+    medians = np.zeros(cells.shape[1])
+    # A column that is mostly zeros has the median 0, which spares sparse data nearly all the work.
+    nonzero_counts = np.ravel((cells != 0).sum(axis=0))
+    mostly_nonzero = np.flatnonzero(2 * nonzero_counts >= cells.shape[0])
+    columns = arrays.columns_of(cells[:, mostly_nonzero])
+    for position, column in zip(mostly_nonzero, columns, strict=True):
+        known = column[~np.isnan(column)]
+        if len(known):
+            medians[position] = np.median(known)
+    return medians
+
+
+def with_missing_filled(cells: Matrix, fill_values: Floats) -> Matrix:
+    """With each NaN replaced by its column's fill value."""
+    is_missing = np.isnan(arrays.stored_values(cells))
+    if not is_missing.any():
+        return cells
+    if arrays.is_dense(cells):
+        return np.where(is_missing, fill_values, cells)
+    filled = cells.copy()
+    filled.data[is_missing] = fill_values[filled.indices[is_missing]]
+    return filled
+
+
 def filled_in(
     rows: Ints, columns: Ints, values: Floats, others: Floats, count: int, memory: int
 ) -> Matrix:
@@ -71,17 +97,12 @@ class Coding:
 
     @classmethod
     def learn(cls, data: Dataset) -> "Coding":
-        fills = []
-        for column, cells in zip(
-            data.schema.columns, arrays.columns_of(data.features), strict=True
-        ):
-            missing = np.isnan(cells)
-            if column.categories is not None:
-                fills.append(arrays.distinct(np.where(missing, -1.0, cells)))
-            elif 2 * np.count_nonzero(cells == 0) > len(cells):
-                fills.append(np.zeros(1))  # The median, without the time to find it.
-            else:
-                fills.append(np.array([0.0 if missing.all() else np.median(cells[~missing])]))
+        columns = data.schema.columns
+        categorical = [n for n, column in enumerate(columns) if column.categories is not None]
+        fills = list(column_medians(data.features)[:, None])
+        category_cells = arrays.columns_of(data.features[:, categorical])
+        for position, cells in zip(categorical, category_cells, strict=True):
+            fills[position] = arrays.distinct(np.where(np.isnan(cells), -1.0, cells))
         sources = np.repeat(np.arange(len(fills)), list(map(len, fills)))
         kinds = np.array([column.categories is not None for column in data.schema.columns])
         return cls(sources, kinds[sources].astype(np.int64), np.concatenate(fills))

@@ -21,14 +21,16 @@ _KERNELS_WITHOUT_ORIGIN = ("rbf", "linear")
 _TINY_RANGE = 0.1
 
 
-def needs_scaling(data: Dataset) -> bool:
-    """Whether training rows are a table, leave [-1, 1], or fill only a sliver of it."""
-    if data.schema.kind == "table":
-        return True
-    low, high = overall_span(data.features)
-    is_dense = arrays.is_dense(data.features)
-    widest = np.ptp(data.features, axis=0).max(initial=0) if is_dense else high - low
+def values_need_scaling(features: Matrix) -> bool:
+    """Whether the values leave [-1, 1], or fill only a sliver of it."""
+    low, high = overall_span(features)
+    widest = np.ptp(features, axis=0).max(initial=0) if arrays.is_dense(features) else high - low
     return bool(low < -1 or high > 1 or 0 < widest < _TINY_RANGE)
+
+
+def needs_scaling(data: Dataset) -> bool:
+    """Whether --scale auto scales these training rows. It always scales a table."""
+    return data.schema.kind == "table" or values_need_scaling(data.features)
 
 
 def _coded(data: Dataset, coding: Coding | None, memory: int) -> Coded:

@@ -45,6 +45,10 @@ def _table_features(data: Dataset, schema: Schema) -> Matrix | None:
 
 
 def aligned(data: Dataset, schema: Schema) -> Dataset:
+    if data.schema is schema:
+        return Dataset.of(
+            data.source, schema, data.features, data.targets, data.lines, [], data.unseen_norms
+        )
     own, features, unseen_norms = data.schema, None, None
     widths_differ = own.kind == schema.kind == "array" and len(own.indices) != len(schema.indices)
     if own.kind == schema.kind == "table":

@@ -1,63 +1,103 @@
-"""Datasets from DataFrames, which are tables whose labels keep their type."""
+"""Datasets from DataFrames, which are read as tables but whose labels keep their type."""
 
 from dataclasses import replace
 from typing import Any
 
+import narwhals as nw
 import numpy as np
+from numpy.typing import NDArray
 
-from boostsvm.data.dataset import Column, Dataset, Schema
-from boostsvm.data.formats.cells import Field
-from boostsvm.data.formats.frame_cells import SOURCE, eager, read_frame
-from boostsvm.data.infer.drift import with_statistics
+from boostsvm.data.dataset import Dataset, Schema
+from boostsvm.data.formats.cells import Field, Table
+from boostsvm.data.formats.frame_cells import (
+    FIRST_INEXACT_INTEGER,
+    SOURCE,
+    eager,
+    read_frame,
+    read_index,
+)
 from boostsvm.data.sources.files import table_rows
+from boostsvm.data.sources.frame_index import grouped_by_index, grouped_by_level
 from boostsvm.data.sources.indexed import checked_labels, label_tokens
 from boostsvm.errors import BoostSVMError, DataError, option, quoted
 from boostsvm.options.settings import ReadOptions
 
 
-def _label_field(y: Any, labels: Any, schema: Schema | None) -> Field:
-    name = name if isinstance(name := getattr(y, "name", None), str) and name else "label"
+def _label_field(y: Any, labels: NDArray[Any], schema: Schema | None) -> Field:
+    name = getattr(y, "name", None)
+    if not (isinstance(name, str) and name):
+        name = "label"
+    if labels.dtype.kind in "iu" and abs(labels.astype(float)).max() >= FIRST_INEXACT_INTEGER:
+        return Field(name, list(map(str, labels.tolist())))
     if labels.dtype.kind in "iuf":
         return Field(name, labels.astype(float))
-    return Field(
-        name, label_tokens(labels.tolist(), schema.classes if schema else None), "categories"
-    )
+    tokens = label_tokens(labels.tolist(), schema.classes if schema else None)
+    return Field(name, tokens, "categories")
+
+
+def _check_column_numbers(table: Table, options: ReadOptions) -> None:
+    """Refuse an option's column number where pandas has numbered the columns otherwise."""
+    has_names = bool(table.fields[0].name)
+    gives_number = int in map(type, (options.label, options.group, options.weight))
+    if not has_names and (options.names_columns or gives_number):
+        cause = "its columns are numbered from 0, but options count from 1"
+        raise DataError(SOURCE, f"{cause}; name them, as with .add_prefix('x')")
+
+
+def _check_y_is_no_feature(frame: nw.DataFrame[Any], y: Any) -> None:
+    name = getattr(y, "name", None)
+    if isinstance(name, str) and name and name in frame.columns:
+        cause = f"it holds y's own column, {quoted(name)}"
+        raise DataError(SOURCE, f"{cause}; give {option('label', name)} in place of y")
+
+
+def _training_rows(
+    frame: nw.DataFrame[Any], table: Table, options: ReadOptions, memory: int
+) -> Dataset:
+    """The table's rows, held together by the frame's index if that names their subjects."""
+    levels = read_index(frame)
+    for level in levels:
+        if level.name == options.group and level.name not in frame.columns:
+            data = table_rows(table, SOURCE, options.updated(group="none"), None, memory)
+            return grouped_by_level(data, level)
+    data = table_rows(table, SOURCE, options, None, memory)
+    return grouped_by_index(data, levels) if levels and options.group is None else data
+
+
+def _with_typed_classes(
+    data: Dataset, frame: nw.DataFrame[Any], labels: NDArray[Any] | None
+) -> Dataset:
+    """A table's classes are text. Where the caller's are numbers or truth values, restore them."""
+    assert data.schema.label is not None
+    codes, first_rows = np.unique(data.targets, return_index=True)
+    rows = first_rows[codes >= 0].tolist()
+    if labels is None:
+        classes = frame[rows, data.schema.label.position].to_list()
+    else:
+        classes = labels[rows].tolist()
+    if all(isinstance(label, int | float) for label in classes):
+        return replace(data, schema=replace(data.schema, classes=tuple(classes)))
+    return data
 
 
 def frame_dataset(
-    frame: Any, y: Any, options: ReadOptions, schema: Schema | None, memory: int
+    given: Any, y: Any, options: ReadOptions, schema: Schema | None, memory: int
 ) -> Dataset:
-    frame = eager(frame)
-    table, labels = read_frame(frame), None
-    named = (options.label, options.group, options.weight)
-    if not table.fields[0].name and (options.names_columns or int in map(type, named)):
-        cause = "its columns are numbered from 0, but options count from 1"
-        raise DataError(SOURCE, f"{cause}; name them, as with .add_prefix('x')")
+    """The frame's rows. `schema` is that of the training data, if these are new rows."""
+    frame = eager(given)
+    table = read_frame(frame)
+    _check_column_numbers(table, options)
+    labels = None
     if y is not None:
         if options.label is not None or options.labels is not None:
             raise BoostSVMError(f"give the labels once: as y, or by {option('label')}")
         labels = checked_labels(y, len(table.lines))
-        field = _label_field(y, labels, schema)
-        if schema is None and field.name in frame.columns and field.name == getattr(y, "name", 0):
-            cause = f"it holds y's own column, {quoted(field.name)}"
-            raise DataError(SOURCE, f"{cause}; give {option('label', field.name)} in place of y")
-        table = table.with_labels(field)
-    data = replace(table_rows(table, SOURCE, options, schema, memory), name="data")
-    if schema is not None or data.is_regression or options.labels is not None:
+        if schema is None:
+            _check_y_is_no_feature(frame, y)
+        table = table.with_labels(_label_field(y, labels, schema))
+    if schema is not None:
+        return replace(table_rows(table, SOURCE, options, schema, memory), name="data")
+    data = replace(_training_rows(frame, table, options, memory), name="data")
+    if data.is_regression or options.labels is not None:
         return data
-    assert data.schema.label is not None
-    codes, firsts = np.unique(data.targets, return_index=True)
-    rows, place = firsts[codes >= 0].tolist(), data.schema.label.position
-    values = labels[rows].tolist() if labels is not None else frame[rows, place].to_list()
-    # Where the labels are numbers or truth values, so are the classes.
-    if all(isinstance(value, int | float) for value in values):
-        return replace(data, schema=replace(data.schema, classes=tuple(values)))
-    return data
-
-
-def with_names(data: Dataset, names: list[str], label_name: str) -> Dataset:
-    """An array's rows as a table of numbers, in which no column's role is guessed."""
-    columns = with_statistics([Column(*named) for named in enumerate(names)], data.features)
-    label, indices = Column(len(names), label_name), np.empty(0, dtype=np.int64)
-    schema = Schema("table", data.schema.classes, indices, columns, label, len(names) + 1)
-    return replace(data, schema=schema)
+    return _with_typed_classes(data, frame, labels)

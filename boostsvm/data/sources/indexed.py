@@ -120,7 +120,7 @@ def libsvm_dataset(
     return Dataset.of(source, schema, features, targets, lines, notes, unseen_norms)
 
 
-def _checked_matrix(given: Any) -> Matrix:
+def _checked_matrix(given: Any, allow_nan: bool) -> Matrix:
     try:
         if hasattr(given, "tocsr"):
             from scipy.sparse import csr_array
@@ -134,8 +134,10 @@ def _checked_matrix(given: Any) -> Matrix:
         raise BoostSVMError(f"X must be a matrix of numbers: {error}") from None
     if matrix.ndim != 2 or 0 in matrix.shape:
         raise BoostSVMError(f"X must be 2-D, with rows and columns, not of shape {matrix.shape}")
-    if not (abs(values) <= limits.MAGNITUDE).all():
-        raise BoostSVMError("X holds NaN, infinity or a value beyond ±1e100; impute or remove it")
+    if (abs(values) > limits.MAGNITUDE).any():
+        raise BoostSVMError("X holds infinity or a value beyond ±1e100; correct or remove it")
+    if not allow_nan and np.isnan(values).any():
+        raise BoostSVMError("X holds NaN; impute it, or give a DataFrame, which may have gaps")
     return matrix
 
 
@@ -174,9 +176,14 @@ def label_tokens(labels: list[Any], classes: Classes) -> Tokens:
     return Tokens.of(list(map(spelled.__getitem__, labels)), exact=is_text)
 
 
-def array_dataset(given: Any, labels: Any, task: str, schema: Schema | None = None) -> Dataset:
-    """Rows of a NumPy array or SciPy sparse matrix. Column j has the LIBSVM index j + 1."""
-    matrix = _checked_matrix(given)
+def array_dataset(
+    given: Any, labels: Any, task: str, schema: Schema | None = None, are_cells: bool = False
+) -> Dataset:
+    """Rows of a NumPy array or SciPy sparse matrix. Column j has the LIBSVM index j + 1.
+
+    If the values `are_cells` of a table, NaN is missing and a category is its position.
+    """
+    matrix = _checked_matrix(given, allow_nan=are_cells)
     count, width = matrix.shape
     lines = np.arange(1, count + 1)
     notes: list[str] = []
@@ -189,7 +196,7 @@ def array_dataset(given: Any, labels: Any, task: str, schema: Schema | None = No
         targets = later_targets(tokens, schema.classes, lines, ARRAY_SOURCE, notes)
     known = schema.indices
     if schema.kind == "table":
-        if any(column.categories is not None for column in schema.columns):
+        if not are_cells and any(column.categories is not None for column in schema.columns):
             raise BoostSVMError("this model has categorical columns; give it a table, not an array")
         known = np.arange(1, len(schema.columns) + 1)
     if schema.kind != "libsvm" and width != len(known):
