@@ -6,9 +6,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from boostsvm.data.formats.text import read_text
 from boostsvm.data.sources import samples
 from boostsvm.data.sources.files import short_name
+from boostsvm.data.sources.unpacking import read_text
 from boostsvm.errors import BoostSVMError, DataError, quoted
 from boostsvm.options.declaration import check_names
 from boostsvm.options.settings import Protocol, ReadOptions, Settings

@@ -11,12 +11,13 @@ import numpy as np
 
 from boostsvm.data.dataset import Dataset, Schema
 from boostsvm.data.formats.libsvm import looks_like_libsvm, read_libsvm
+from boostsvm.data.formats.signatures import WORKBOOK
 from boostsvm.data.formats.text import text_of
 from boostsvm.data.formats.tokens import Tokens
 from boostsvm.data.infer.target import NO_MATCH
 from boostsvm.data.sources import samples
 from boostsvm.data.sources.indexed import libsvm_dataset
-from boostsvm.data.sources.unpacking import WORKBOOK, Content, read_content
+from boostsvm.data.sources.unpacking import Content, read_content
 from boostsvm.errors import DataError, counted, listed, option, quoted, with_flags
 from boostsvm.options.settings import ReadOptions
 from boostsvm.support.arrays import stored_values
@@ -133,7 +134,7 @@ def _read_uci(source: str, options: ReadOptions, schema: Schema | None, memory: 
 def _read_file(given: str, options: ReadOptions, schema: Schema | None, memory: int) -> Dataset:
     source = "standard input" if given == "-" else given
     content = read_content(samples.resolve(given), source, memory)
-    if re.match(WORKBOOK, content.data):
+    if WORKBOOK.match(content.data):
         cells = _workbook_cells(content, source, options, schema, memory)
         return table_rows(cells, source, options, schema, memory)
     if options.sheet is not None and schema is None:

@@ -3,12 +3,12 @@
 from boostsvm.data.dataset import Schema
 from boostsvm.data.formats.cells import Field, Table
 from boostsvm.data.formats.delimited import read_delimited
-from boostsvm.data.formats.text import read_text
 from boostsvm.data.infer.columns import RawTable
 from boostsvm.data.infer.comments import is_word
 from boostsvm.data.infer.label import is_named_as_label, label_question
 from boostsvm.data.infer.roles import find_columns
 from boostsvm.data.infer.sheet import tabulated
+from boostsvm.data.sources.unpacking import read_text
 from boostsvm.errors import DataError, counted
 from boostsvm.options.settings import ReadOptions
 

@@ -11,14 +11,13 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
+from boostsvm.data.formats.signatures import WORKBOOK, ZIP
+from boostsvm.data.formats.text import BINARY_FILE, Text, text_of
 from boostsvm.errors import DataError
 from boostsvm.support import limits
 from boostsvm.support.memory import fits, require_memory, size_text
 
 _COMPRESSIONS = {rb"\x1f\x8b": "gzip", rb"BZh[1-9]1AY": "bz2", rb"\xfd7zXZ\x00": "lzma"}
-_ZIP = rb"PK\x03\x04|PK\x05\x06"
-# Other zips have been opened by the time that this is looked for.
-WORKBOOK = rb"PK\x03\x04|\xd0\xcf\x11\xe0"
 # UCI's downloads hold zips in zips.
 _MOST_LAYERS = 4
 _CHUNK_BYTES = 1 << 20
@@ -72,6 +71,8 @@ def _read_within_limits(stream: BinaryIO, source: str, memory: int) -> bytes:
         lines += breaks
         unbroken = 0 if breaks else unbroken + len(chunk)
         if unbroken > limits.LINE_BYTES:
+            if b"\0" in chunk:
+                raise DataError(source, BINARY_FILE)
             cause = f"the line is over {size_text(limits.LINE_BYTES)}; put each row on its own line"
             raise DataError(source, cause, lines + 1)
         if lines > limits.ROWS:
@@ -117,12 +118,12 @@ def _by_magic(stream: Any, inside: str, source: str, memory: int, layers: int) -
                     return _unpacked(plain, inside, source, memory, layers + 1)
             except (OSError, EOFError, zlib.error, LZMAError) as error:
                 raise DataError(source, f"it is damaged ({error}); fetch it again") from None
-    if not re.match(_ZIP + b"|" + WORKBOOK, start):
+    if not (ZIP.match(start) or WORKBOOK.match(start)):
         if inside:
             raise DataError(source, "its path leads into a file that is no zip; check the path")
         return Content(_read_within_limits(stream, source, memory))
     data = _whole(stream, source, memory)
-    if re.match(_ZIP, data):
+    if ZIP.match(data):
         from boostsvm.data.sources import archive
 
         with archive.opened(data, source) as zipped:
@@ -151,3 +152,10 @@ def read_content(path: str, source: str, memory: int) -> Content:
             return _unpacked(file, inside, source, memory)
     except OSError as error:
         raise DataError(source, f"cannot read it: {error.strerror}; check the path") from None
+
+
+def read_text(
+    path: str, memory: int, encoding: str | None = None, trained: str | None = None
+) -> Text:
+    """The text of a file, unpacked. `trained` is the encoding of the model's training file."""
+    return text_of(read_content(path, path, memory).data, path, encoding, trained)

@@ -9,9 +9,9 @@ import numpy as np
 
 from boostsvm.data.dataset import Schema
 from boostsvm.data.formats.libsvm import SparseRows, read_libsvm
-from boostsvm.data.formats.text import read_text
 from boostsvm.data.infer.drift import overall_span
 from boostsvm.data.preprocessing.preprocessor import Preprocessor
+from boostsvm.data.sources.unpacking import read_text
 from boostsvm.errors import DataError, option
 from boostsvm.methods.calibration import Calibration
 from boostsvm.methods.ensemble import Ensemble, Member

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from boostsvm.data.formats.text import read_text
 from boostsvm.data.preprocessing.scaling import Scaling
+from boostsvm.data.sources.unpacking import read_text
 from boostsvm.errors import DataError
 from boostsvm.support import limits
 from boostsvm.support.arrays import WIDE_FEATURES, Ints

@@ -96,7 +96,7 @@ def test_line_numbers_hold_across_blocks():
     [
         ("", "no rows"),
         (" \n\n", "no rows"),
-        (b"\0\1\2" * 9, "not a text file"),
+        (b"\0\1\2" * 9, "binary file"),
         (b"PK\3\4abc", "zip"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged"),
     ],

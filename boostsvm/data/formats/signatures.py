@@ -1,0 +1,30 @@
+"""The bytes with which each kind of file starts. A file's name never decides its format."""
+
+import re
+
+from boostsvm.errors import DataError
+
+ZIP = re.compile(rb"PK\x03\x04|PK\x05\x06")
+# An .xlsx, .xlsb or .ods file is a zip. An .xls file, or any workbook with a password, is an OLE
+# container. Zips that are not workbooks are unpacked before this pattern is tried.
+WORKBOOK = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0")
+
+_DOWNLOAD = "download the data file itself"
+_WEB_PAGE = re.compile(
+    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|!--|\?xml|(html|head|body|meta|script|table)[\s>])"
+)
+# Files that people give where text is needed, and what to tell them.
+_NOT_TEXT = {
+    WORKBOOK: "it is a workbook, where text is needed; save it as text",
+    re.compile(rb"\x1f\x9d"): "it is a .Z archive; unpack it with gunzip",
+    re.compile(rb"%PDF-\d"): f"it is a PDF document; {_DOWNLOAD}",
+    re.compile(rb"version https://git-lfs"): f"it is a Git LFS pointer; {_DOWNLOAD}",
+    _WEB_PAGE: f"it is a web page or XML, not data; {_DOWNLOAD}",
+}
+
+
+def refuse_other_documents(data: bytes, source: str) -> None:
+    """Stop at a well-known kind of file that holds no rows of text, and name its kind."""
+    for signature, cause in _NOT_TEXT.items():
+        if signature.match(data):
+            raise DataError(source, cause)
