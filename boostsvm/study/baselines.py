@@ -26,7 +26,7 @@ from boostsvm.support.memory import require_memory
 try:
     import joblib
     import sklearn
-    from sklearn import base, ensemble, linear_model, utils
+    from sklearn import base, ensemble, linear_model, pipeline, utils
 except ImportError:
     raise missing_extra("a baseline", "sklearn") from None
 
@@ -68,6 +68,24 @@ def _codes(labels: Any, among: Any) -> Ints:
     return order[np.searchsorted(among, np.ravel(labels), sorter=order)]
 
 
+def _weight_keyword(estimator: Any) -> str | None:
+    """The keyword by which `fit` passes the rows' weights to the model that predicts, if any."""
+    if isinstance(estimator, pipeline.Pipeline):
+        step_name, last_step = estimator.steps[-1]
+        keyword = _weight_keyword(last_step)
+        return keyword and f"{step_name}__{keyword}"
+    parameters = estimator.get_params(deep=False) if hasattr(estimator, "get_params") else {}
+    wrapped = parameters.get("estimator")
+    # Each of scikit-learn's searches has `refit`, and hands all of `fit`'s keywords on.
+    if wrapped is not None and "refit" in parameters:
+        return _weight_keyword(wrapped)
+    # Some wrappers accept weights, yet train without them if their estimator takes none.
+    if wrapped is not None and _weight_keyword(wrapped) != "sample_weight":
+        return None
+    takes_weights = utils.validation.has_fit_parameter(estimator, "sample_weight")
+    return "sample_weight" if takes_weights else None
+
+
 class _Choice(NamedTuple):
     title: str
     estimator: Any
@@ -79,11 +97,16 @@ class EstimatorLearner(Learner):
     def __init__(self, choice: _Choice, variant: Variant, request: Settings, noise: Noise) -> None:
         title, estimator, scale = choice
         self._estimator = estimator
-        names = ["seed", "scale"]
-        if utils.validation.has_fit_parameter(estimator, "sample_weight"):
-            names += ["balance", "class_weight"]
         scaled = request.updated(scale=scale) if request.scale == "auto" else request
-        self._settings = in_force(scaled, names)
+        self._settings = in_force(scaled, ["seed", "scale", "balance", "class_weight"])
+        self._weight_keyword = None
+        if self._settings.balance or self._settings.class_weight:
+            self._weight_keyword = _weight_keyword(estimator)
+            if self._weight_keyword is None:
+                asked = option("balance" if self._settings.balance else "class_weight")
+                cause = f"{variant.name} takes no sample_weight, so {asked} cannot reach it"
+                remedy = f"leave it out of {option('methods')}, or set that only for other methods"
+                raise BoostSVMError(f"{cause}; {remedy}")
         identity = [_hash(estimator) or variant.token, sklearn.__version__, self._settings.given]
         super().__init__(title, identity, noise)
 
@@ -106,8 +129,8 @@ class EstimatorLearner(Learner):
         if data.is_regression:
             return model.fit(features, data.targets)
         weighted = {}
-        if settings.balance or settings.class_weight:
-            weighted["sample_weight"] = class_weights(data, settings)[data.targets]
+        if self._weight_keyword is not None:
+            weighted[self._weight_keyword] = class_weights(data, settings)[data.targets]
         return model.fit(features, _labels(data)[data.targets], **weighted)
 
     def _said(self, model: Any, features: Matrix, data: Dataset) -> LearnerOutput:
