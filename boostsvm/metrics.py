@@ -186,6 +186,8 @@ METRICS = {
         Metric("r2", "R²", "numbers", _r2, span=1.0),
     )
 }
+MSE = METRICS["mse"]
+R2 = METRICS["r2"]
 LOG_LOSS = Metric("log-loss", "log loss", "probabilities", _log_loss, 1.0, lower_is_better=True)
 POSITIVE_METRICS = (
     Metric("sensitivity", "sensitivity", "positive", lambda tally: _recall(tally, 0)),

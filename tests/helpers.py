@@ -105,6 +105,15 @@ def pinned(name):
     return json.loads(Path(name).read_text("utf-8"))
 
 
+def without_single_split_intervals(results):
+    """Up to 0.2.0, these were a t-test's, and could contradict the p of McNemar's test."""
+    interval = ("difference_low", "difference_high")
+    return [
+        {key: value for key, value in row.items() if row.get("folds") != 1 or key not in interval}
+        for row in results
+    ]
+
+
 def assert_holds(found, expected):
     """Later releases may add keys, but keep each value."""
     if isinstance(expected, dict):

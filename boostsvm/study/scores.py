@@ -8,7 +8,7 @@ import numpy as np
 
 from boostsvm.data.formats.tokens import class_code
 from boostsvm.errors import BoostSVMError, listed, option, quoted
-from boostsvm.metrics import Metric, Tally
+from boostsvm.metrics import MSE, R2, Metric, Tally
 from boostsvm.study.results import FoldResult, SetRecord
 from boostsvm.study.significance import standard_error
 from boostsvm.support.arrays import Floats, Ints, Targets
@@ -76,11 +76,34 @@ def row_losses(fold: FoldResult) -> Floats:
     return 1.0 * (rows.truth != rows.outcome) if fold.tally else (rows.truth - rows.outcome) ** 2
 
 
+def _r2_slopes(folds: list[FoldResult], repeats: Ints) -> Floats | None:
+    """For each fold, the slope s that makes 1 - s × MSE its term of its repeat's R².
+
+    A repeat's R² is 1 - (squared errors) / (squared deviations from the mean), both summed over
+    all its held-out rows. A fold's own R² would divide by the variance of its few rows, which can
+    be next to nothing. The terms share the repeat's denominator instead, so their mean is exactly
+    its R², and their spread can be tested like any other metric's.
+
+    The slope is NaN where the target is constant. Without the stored rows, there are none.
+    """
+    slopes = np.empty(len(folds))
+    for repeat in set(repeats.tolist()):
+        places = np.flatnonzero(repeats == repeat)
+        rows = pooled_rows([folds[place] for place in places], scored=False)
+        if rows is None:
+            return None
+        variance = rows.truth.var() if np.ptp(rows.truth) else np.nan
+        sizes = np.array([folds[place].test_rows for place in places])
+        slopes[places] = sizes / sizes.mean() / variance
+    return slopes
+
+
 class Scorer:
     """Measures columns on one data set."""
 
     def __init__(self, record: SetRecord) -> None:
         self._test_to_train, self._positive = record.test_to_train, positive_code(record)
+        self._repeats = np.array([repeat for repeat, _ in record.splits])
 
     def _of_tally(self, metric: Metric, tally: Tally) -> float | None:
         if metric.needs == "tally":
@@ -94,6 +117,13 @@ class Scorer:
             return self._of_tally(metric, pooled_tally([fold]))
         return fold.metrics.get(metric.name)
 
+    def _by_fold(self, metric: Metric, folds: list[FoldResult]) -> list[Any]:
+        slopes = _r2_slopes(folds, self._repeats) if metric == R2 else None
+        if slopes is None:
+            return [self._of_fold(metric, fold) for fold in folds]
+        terms = 1 - slopes * np.array(self._by_fold(MSE, folds))
+        return [None if np.isnan(term) else term for term in terms.tolist()]
+
     def _errors(self, metric: Metric, values: Floats, rows: int) -> Floats:
         """For values by fold and round. A single split tells only of a share of its rows."""
         if self._test_to_train is not None:
@@ -103,7 +133,7 @@ class Scorer:
         return np.full(values.shape[1], np.nan)
 
     def score(self, folds: list[FoldResult], metric: Metric) -> Score:
-        values: list[Any] = [self._of_fold(metric, fold) for fold in folds]
+        values = self._by_fold(metric, folds)
         if None not in values:
             array = np.array(values)
             error = float(self._errors(metric, array[:, None], folds[0].test_rows)[0])
@@ -119,11 +149,15 @@ class Scorer:
     def curve(self, folds: list[FoldResult], metric: Metric) -> Curve | None:
         """The rounds at which the metric is known. A run that stopped keeps its last value."""
         is_tallied = metric.needs in ("tally", "positive") and folds[0].tallies is not None
-        stored = [fold.tallies if is_tallied else fold.curves.get(metric.name) for fold in folds]
+        slopes = _r2_slopes(folds, self._repeats) if metric == R2 else None
+        stored_name = metric.name if slopes is None else MSE.name
+        stored = [fold.tallies if is_tallied else fold.curves.get(stored_name) for fold in folds]
         if len(runs := [one.array() for one in stored if one]) < len(folds):
             return None
         rounds = np.arange(max(map(len, runs)))
         values = np.array([run[np.minimum(rounds, len(run) - 1)] for run in runs], dtype=float)
+        if slopes is not None:
+            values = 1 - slopes[:, None] * values
         if is_tallied:
             tallies, values = values, self._by_tally(metric, values)
         mean, error = values.mean(axis=0), self._errors(metric, values, folds[0].test_rows)

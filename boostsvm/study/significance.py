@@ -44,12 +44,6 @@ def corrected_t_test(differences: Floats, test_to_train: float) -> Difference:
     return Difference(mean, mean - reach, mean + reach, p)
 
 
-def mcnemar(only_first_right: int, only_second_right: int) -> float:
-    """The exact test: a fair coin on the rows where two classifiers part ways."""
-    fewer, more = sorted((only_first_right, only_second_right))
-    return 1.0 if fewer == more else min(1.0, 2 * float(special.bdtr(fewer, fewer + more, 0.5)))
-
-
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
     """Step-down adjusted p-values. A missing one still counts towards the size of the family."""
     adjusted: list[float | None] = [None] * len(p_values)

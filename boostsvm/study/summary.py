@@ -12,6 +12,7 @@ from boostsvm.errors import BoostSVMError, option
 from boostsvm.metrics import (
     LOG_LOSS,
     POSITIVE_METRICS,
+    R2,
     STUDY_METRICS,
     Metric,
     chosen_metric,
@@ -19,6 +20,7 @@ from boostsvm.metrics import (
 )
 from boostsvm.study import evidence, significance
 from boostsvm.study.columns import references
+from boostsvm.study.mcnemar import mcnemar_test
 from boostsvm.study.results import BASELINE, FoldResult, Manifest, MethodColumn, SetRecord
 from boostsvm.study.scores import (
     Curve,
@@ -92,6 +94,18 @@ class SetResult:
             never[method] = [label for label, is_missed in by_class if is_missed]
         return {method: labels for method, labels in never.items() if labels}
 
+    def why_undefined(self) -> str | None:
+        """What it is about the test rows that leaves the metric undefined for every method."""
+        results = list(self.methods.values())
+        if any(result.scores[self.metric.name].mean is not None for result in results):
+            return None
+        subject = "the test file has" if self.record.test else "the test rows have"
+        if self.metric == R2:
+            return f"{subject} one value of the target"
+        if self.record.classes and np.count_nonzero(pooled_tally(results[0].folds).actual) == 1:
+            return f"{subject} one class"
+        return None
+
     def best(self, metric: Metric | None = None) -> list[str]:
         """The methods with the best mean: several if they tie, none if it is undefined."""
         merits = {method: self.merit(method, metric) for method in self.methods}
@@ -160,20 +174,35 @@ class Summary:
     failures: dict[str, str]
 
 
+def _difference_on_one_split(
+    own: FoldResult, other: FoldResult, metric: Metric
+) -> Difference | None:
+    """By a test that pairs the test rows, if the metric has one."""
+    if not (metric.is_row_mean or metric.regression):
+        return None
+    extra_losses = row_losses(own) - row_losses(other)
+    if not metric.regression:
+        wins, losses = int((extra_losses < 0).sum()), int((extra_losses > 0).sum())
+        return mcnemar_test(wins, losses, len(extra_losses))
+    if metric == R2:
+        rows = pooled_rows([own], scored=False)
+        if rows is None:
+            return None
+        return significance.corrected_t_test(-extra_losses / rows.truth.var(), 0)
+    return significance.corrected_t_test(extra_losses, 0)
+
+
 def _difference(
     own: MethodResult, other: MethodResult, metric: Metric, test_to_train: float | None
 ) -> Difference | None:
     ours, theirs = own.scores[metric.name], other.scores[metric.name]
     if ours.mean is None or theirs.mean is None:
         return None
-    if test_to_train is None and metric.is_row_mean:
-        by_row = row_losses(own.folds[0]) - row_losses(other.folds[0])
-        if metric.regression:
-            return significance.corrected_t_test(by_row, 0)
-        p = significance.mcnemar(int((by_row < 0).sum()), int((by_row > 0).sum()))
-        return significance.corrected_t_test(-100 * by_row, 0)._replace(p=p)
-    if test_to_train is None or ours.pooled or theirs.pooled:
-        return Difference(ours.mean - theirs.mean, None, None, None)
+    untested = Difference(ours.mean - theirs.mean, None, None, None)
+    if test_to_train is None:
+        return _difference_on_one_split(own.folds[0], other.folds[0], metric) or untested
+    if ours.pooled or theirs.pooled:
+        return untested
     values = np.array([ours.by_fold, theirs.by_fold])
     return significance.corrected_t_test(values[0] - values[1], test_to_train)
 

@@ -97,7 +97,13 @@ def _set_by_set(section: Section, reference: str) -> str:
 def verdict(summary: Summary) -> str:
     clauses, manifest = [], summary.manifest
     for section in summary.sections:
-        if not section.rivals:
+        reasons = {one.name: one.why_undefined() for one in section.sets}
+        for name, reason in reasons.items():
+            if reason:
+                clauses.append(f"{section.metric.title} is undefined on {name} because {reason}")
+        if all(reasons.values()):
+            clauses.append("choose another --metric")
+        elif not section.rivals:
             both = f"both {manifest.reference} and another method"
             clauses.append(f"there is no verdict without {both}")
         elif set(section.against.values()) <= set(_unmeasured(section)):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, assert_holds, pinned, without_times, write
+from helpers import ROOT, assert_holds, pinned, without_single_split_intervals, without_times, write
 
 import boostsvm
 
@@ -72,7 +72,9 @@ def test_a_study_reports_as_it_did(cli):
             assert [name, *cells] in figures(now)
     header = Path("report.csv").read_text("utf-8").splitlines()[0]
     assert report("csv").lines[0].startswith(header)
-    assert_holds(report("json").json, pinned("report.json"))
+    stored = pinned("report.json")
+    stored["results"] = without_single_split_intervals(stored["results"])
+    assert_holds(report("json").json, stored)
 
 
 def test_a_study_gives_the_evidence_that_it_has_and_no_other(cli):

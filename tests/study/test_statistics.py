@@ -13,6 +13,7 @@ from statsmodels.stats.multitest import multipletests
 
 from boostsvm.metrics import METRICS
 from boostsvm.study import significance
+from boostsvm.study.mcnemar import mcnemar_test
 
 
 def measure(name, *arrays):
@@ -71,10 +72,31 @@ def test_differences_without_spread_claim_nothing():
     assert significance.corrected_t_test(np.ones(2), 1).p is None
 
 
-@pytest.mark.parametrize(("first", "second"), [(2, 11), (30, 30), (7, 0)])
+@pytest.mark.parametrize(("first", "second"), [(2, 11), (30, 30), (7, 0), (0, 0)])
 def test_mcnemar_equals_statsmodels(first, second):
     expected = mcnemar([[50, first], [second, 9]], exact=True).pvalue
-    assert significance.mcnemar(first, second) == pytest.approx(expected)
+    assert mcnemar_test(first, second, 59 + first + second).p == pytest.approx(expected)
+
+
+def test_mcnemars_interval_excludes_zero_just_when_p_is_small_and_covers_the_truth():
+    rows = 14
+    counts = [(wins, losses) for wins in range(rows + 1) for losses in range(rows + 1 - wins)]
+    found = [mcnemar_test(wins, losses, rows) for wins, losses in counts]
+    for difference in found:
+        assert -100 <= difference.low <= difference.mean + 1e-6
+        assert difference.mean - 1e-6 <= difference.high <= 100
+        assert (difference.low > 0 or difference.high < 0) == (difference.p < 0.05)
+    outcomes = [(wins, losses, rows - wins - losses) for wins, losses in counts]
+    for win, loss in product([0.01, 0.1, 0.3, 0.45], repeat=2):
+        chances = stats.multinomial.pmf(outcomes, rows, [win, loss, 1 - win - loss])
+        assert chances @ [one.low <= 100 * (win - loss) <= one.high for one in found] >= 0.95
+
+
+def test_on_many_rows_mcnemars_interval_is_that_of_the_paired_t_test():
+    differences = np.repeat([100, -100, 0], [3000, 2000, 45000])
+    found = mcnemar_test(3000, 2000, 50000)
+    expected = stats.ttest_1samp(differences, 0).confidence_interval()
+    assert (found.low, found.high) == pytest.approx(expected, abs=0.005)
 
 
 def test_holm_equals_statsmodels():

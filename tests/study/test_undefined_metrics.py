@@ -1,0 +1,23 @@
+"""Where the test rows leave a metric undefined, the verdict says why."""
+
+import numpy as np
+import pytest
+from helpers import FIXED, blobs, curve, write_rows
+
+
+@pytest.mark.parametrize("methods", ["svm", "svm,bagging"])
+@pytest.mark.parametrize(("metric", "title"), [("auc", "AUC"), ("g-mean", "G-mean")])
+def test_a_test_file_of_one_class(cli, methods, metric, title):
+    points, labels = blobs(classes=2)
+    train = write_rows("train", points, labels)
+    test = write_rows("test", points[labels == 0], labels[labels == 0])
+    shown = cli("compare", train, "--test", test, "--methods", methods, "--metric", metric, *FIXED)
+    assert f"{title} is undefined on train because the test file has one class" in shown.out
+
+
+def test_a_test_file_of_one_target_value(cli):
+    points, targets = curve()
+    train, test = write_rows("train", points, targets), write_rows("test", points, np.full(80, 0.1))
+    options = ["--task", "regression", "--methods", "svm", "--metric", "r2", *FIXED]
+    shown = cli("compare", train, "--test", test, *options)
+    assert "R² is undefined on train because the test file has one value" in shown.out
