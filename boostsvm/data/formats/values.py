@@ -15,13 +15,21 @@ from boostsvm.support.arrays import Floats
 _NUMBER_TYPES = {float, int, type(None)}
 
 
+def _duration_text(duration: timedelta) -> str:
+    """As H:MM:SS, with any number of hours, and with a sign for the whole."""
+    sign = "-" if duration < timedelta(0) else ""
+    hours, rest = divmod(abs(duration), timedelta(hours=1))
+    minutes, seconds = divmod(rest.seconds, 60)
+    fraction = f".{rest.microseconds:06}".rstrip("0").rstrip(".")
+    return f"{sign}{hours}:{minutes:02}:{seconds:02}{fraction}"
+
+
 def cell_text(value: Any) -> str:
     """The value as a CSV file would have it."""
     if isinstance(value, float):
         return number_text(value)
     if isinstance(value, timedelta):
-        minutes, seconds = divmod(value.total_seconds(), 60)
-        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".rstrip("0").rstrip(".")
+        return _duration_text(value)
     return "" if value is None else str(value).replace(JOINT, "\ufffd")
 
 

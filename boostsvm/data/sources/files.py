@@ -3,7 +3,6 @@
 import os
 import re
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +16,7 @@ from boostsvm.data.formats.tokens import Tokens
 from boostsvm.data.infer.target import NO_MATCH
 from boostsvm.data.sources import samples
 from boostsvm.data.sources.indexed import libsvm_dataset
-from boostsvm.data.sources.unpacking import Content, read_content
+from boostsvm.data.sources.unpacking import read_content
 from boostsvm.errors import DataError, counted, listed, option, quoted, with_flags
 from boostsvm.options.settings import ReadOptions
 from boostsvm.support.arrays import stored_values
@@ -55,16 +54,6 @@ def _text_cells(
     return tabulated(
         delimited.read_delimited(text, source, options.separator), source, options, schema
     )
-
-
-def _workbook_cells(
-    content: Content, source: str, options: ReadOptions, schema: Schema | None, memory: int
-) -> "Table":
-    from boostsvm.data.formats.workbook import read_workbook
-    from boostsvm.data.infer.sheet import tabulated
-
-    laid_out = partial(tabulated, source=source, options=options, schema=schema)
-    return read_workbook(content.data, content.inside or options.sheet, source, memory, laid_out)
 
 
 def table_rows(
@@ -135,8 +124,9 @@ def _read_file(given: str, options: ReadOptions, schema: Schema | None, memory: 
     source = "standard input" if given == "-" else given
     content = read_content(samples.resolve(given), source, memory)
     if WORKBOOK.match(content.data):
-        cells = _workbook_cells(content, source, options, schema, memory)
-        return table_rows(cells, source, options, schema, memory)
+        from boostsvm.data.sources.workbooks import workbook_dataset
+
+        return workbook_dataset(content, source, options, schema, memory)
     if options.sheet is not None and schema is None:
         raise DataError(source, f"it is no workbook; leave out {option('sheet')}")
     trained = schema.encoding if schema else None

@@ -12,6 +12,12 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from boostsvm.data.formats.signatures import WORKBOOK, ZIP
+from boostsvm.data.formats.sizes import (
+    BYTES_PER_CHARACTER,
+    CHUNK_BYTES,
+    PROGRAM_BYTES,
+    check_file_size,
+)
 from boostsvm.data.formats.text import BINARY_FILE, Text, text_of
 from boostsvm.errors import DataError
 from boostsvm.support import limits
@@ -20,12 +26,10 @@ from boostsvm.support.memory import fits, require_memory, size_text
 _COMPRESSIONS = {rb"\x1f\x8b": "gzip", rb"BZh[1-9]1AY": "bz2", rb"\xfd7zXZ\x00": "lzma"}
 # UCI's downloads hold zips in zips.
 _MOST_LAYERS = 4
-_CHUNK_BYTES = 1 << 20
 # Upper bounds, as measured, on what reading and preparing a file take for each thing in it.
-_BYTES_PER_CHARACTER, _BYTES_PER_LINE, _BYTES_PER_CELL, _BYTES_PER_PAIR = 5, 200, 30, 40
+_BYTES_PER_LINE, _BYTES_PER_CELL, _BYTES_PER_PAIR = 200, 30, 40
 # Guesses about a table split up to this many rows into strings of this size.
 _SPLIT_ROWS, _BYTES_PER_STRING = 800, 100
-_PROGRAM_BYTES, _BYTES_PER_PACKED_BYTE = 64 << 20, 3
 
 
 def _cells_and_pairs(chunk: bytes) -> tuple[int, int]:
@@ -41,25 +45,19 @@ def _cells_and_pairs(chunk: bytes) -> tuple[int, int]:
 
 def _need(characters: int, lines: int, cells: int, pairs: int) -> float:
     split = min(1, _SPLIT_ROWS / (lines + 1)) * max(0, cells - pairs)
-    for_text = _BYTES_PER_CHARACTER * characters + _BYTES_PER_LINE * lines
+    for_text = BYTES_PER_CHARACTER * characters + _BYTES_PER_LINE * lines
     for_values = _BYTES_PER_CELL * (cells + lines) + _BYTES_PER_PAIR * pairs
-    return _PROGRAM_BYTES + for_text + for_values + _BYTES_PER_STRING * split
-
-
-def check_size(size: int, source: str, memory: int) -> None:
-    if size > limits.FILE_BYTES:
-        raise DataError(source, f"it is over {size_text(limits.FILE_BYTES)}; use a sample")
-    require_memory(_PROGRAM_BYTES + _BYTES_PER_PACKED_BYTE * size, memory, f"reading {source}")
+    return PROGRAM_BYTES + for_text + for_values + _BYTES_PER_STRING * split
 
 
 def _read_within_limits(stream: BinaryIO, source: str, memory: int) -> bytes:
     chunks: list[bytes] = []
     size = lines = unbroken = cells = pairs = 0
     is_ascii = True
-    while chunk := stream.read(_CHUNK_BYTES):
+    while chunk := stream.read(CHUNK_BYTES):
         size += len(chunk)
         # A file that is too large is still counted to its end, to tell what it needs.
-        if fits(_BYTES_PER_CHARACTER * size, memory):
+        if fits(BYTES_PER_CHARACTER * size, memory):
             chunks.append(chunk)
         more_cells, more_pairs = _cells_and_pairs(chunk)
         cells, pairs, is_ascii = (
@@ -78,7 +76,7 @@ def _read_within_limits(stream: BinaryIO, source: str, memory: int) -> bytes:
         if lines > limits.ROWS:
             raise DataError(source, f"it has over {limits.ROWS:,} lines; use a sample of its rows")
         if size > limits.FILE_BYTES:
-            check_size(size, source, memory)
+            check_file_size(size, source, memory)
     # One wide character makes Python widen all the text.
     characters = size if is_ascii else 2 * size
     require_memory(_need(characters, lines, cells, pairs), memory, f"reading {source}")
@@ -94,9 +92,9 @@ class Content(NamedTuple):
 def _whole(stream: BinaryIO, source: str, memory: int) -> bytes:
     """Bytes that are not text, and so have no lines to count."""
     whole = io.BytesIO()
-    while chunk := stream.read(_CHUNK_BYTES):
+    while chunk := stream.read(CHUNK_BYTES):
         whole.write(chunk)
-        check_size(whole.tell(), source, memory)
+        check_file_size(whole.tell(), source, memory)
     return whole.getvalue()
 
 
@@ -124,16 +122,14 @@ def _by_magic(stream: Any, inside: str, source: str, memory: int, layers: int) -
         return Content(_read_within_limits(stream, source, memory))
     data = _whole(stream, source, memory)
     if ZIP.match(data):
-        from boostsvm.data.sources import archive
+        from boostsvm.data.formats.zips import is_workbook, open_zip
+        from boostsvm.data.sources.archive import chosen_member
 
-        with archive.opened(data, source) as zipped:
-            if not archive.is_workbook(zipped):
-                name, rest = archive.chosen_member(zipped, inside, source)
-                with zipped.open(name) as member:
-                    return _unpacked(member, rest, source, memory, layers + 1)
-            check_size(sum(member.file_size for member in zipped.infolist()), source, memory)
-            # This holds each part to the size that it states, which the workbook's reader does not.
-            archive.check_parts(zipped)
+        with open_zip(data, source) as zipped:
+            if not is_workbook(zipped):
+                member, rest = chosen_member(zipped, inside, source)
+                with zipped.open(member) as file:
+                    return _unpacked(file, rest, source, memory, layers + 1)
     return Content(data, inside)
 
 
