@@ -30,11 +30,13 @@ class Column:
     position: int
     name: str | None
     categories: tuple[str, ...] | None = None
-    # Whether the numbers are times of day, in hours.
+    # Whether the numbers are times of day or durations, in hours.
     is_time: bool = False
     # What the training file had, for warnings about new rows.
     missing_share: float | None = None
     span: Span | None = None
+    # What the training file wrote with each number, such as % or kg.
+    unit: str | None = None
 
     @property
     def title(self) -> str:
@@ -149,7 +151,8 @@ class Dataset:
 
     def grouping(self) -> Grouping | None:
         """The rows that must share a fold, if any must, judged by these rows alone."""
-        return merged(self.subjects, repeated_rows(self.features) if self.groups_repeats else None)
+        copies = repeated_rows(self.features, self.strata) if self.groups_repeats else None
+        return merged(self.subjects, copies)
 
     def fingerprint(self) -> str:
         """A hash of the rows as they were read, whatever the file's name or format."""

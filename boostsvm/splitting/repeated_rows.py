@@ -1,117 +1,141 @@
-"""Copies of a row, told apart from the honest coincidences of coarse data."""
+"""Copies of a row, told apart from the honest coincidences of coarse data.
 
-from typing import Any
+In coarse data, such as answers on a short scale, different people give equal rows. Then rows that
+differ in just one column, called neighbours here, are at least as common. Copies lack neighbours.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from boostsvm.splitting.grouping import Grouping
-from boostsvm.support.arrays import (
-    Flags,
-    Floats,
-    Ints,
-    Matrix,
-    columns_of,
-    entries,
-    is_dense,
-    spans,
+from boostsvm.splitting.row_hashes import (
+    Hashes,
+    cell_hashes,
+    column_salts,
+    have_neighbours,
+    row_hashes,
 )
+from boostsvm.support.arrays import Ints, Matrix, columns_of, distinct, group_rows
 
-Hashes = NDArray[np.uint64]
-
-
-# Copies below this share of the rows cannot move an estimate by more than that.
-_TELLING_COPIES = 0.02
-
-
-# In coarse data, equal rows are honest coincidences, and nearly equal rows are as common. Of the
-# repeated rows, 67 to 100% had a neighbour in 24 coarse sets, and 0 to 20% in 12 sets with copies.
-_COARSE_NEIGHBOURS = 0.5
-
-
-# In a narrow table, any two people of one age are neighbours. So where two rows agree in some
-# column less often than this, equal rows must also be at most so many times as common as chance.
-_NARROW, _FINE_COLUMN, _BEYOND_CHANCE = 10, 0.1, 4
-
-
-_ODD = np.uint64(0x9E3779B97F4A7C15)
-
-
-def _mixed(bits: Hashes) -> Hashes:
-    bits = (bits ^ (bits >> np.uint64(32))) * _ODD
-    return bits ^ (bits >> np.uint64(29))
+# Copies up to this share of the rows, or of a class, cannot move its score by more than that.
+_HARMLESS_SHARE = 0.02
+# A class may also have this many copies by a slip in typing, as the irises do.
+_HARMLESS_COPIES = 2
+# A class with a greater share of copies than this looks oversampled.
+_OVERSAMPLED_SHARE = 0.25
+# In coarse data, an oversampled class has over this many times another class's share of copies.
+_TIMES_OTHER_CLASS = 2
+# In coarse data, a class with fewer different rows than this may simply have no others.
+_FEWEST_DIFFERENT = 5
+# Data is coarse if over this share of its repeated rows have a neighbour. The share was 67 to 100%
+# in 24 coarse sets, and 0 to 20% in 12 sets with copies.
+_COARSE_SHARE = 0.5
+# Up to this many columns, a table is so narrow that copies often have neighbours as well.
+_NARROW_TABLE = 10
+# A column is finely graded if two rows agree in it less often than this.
+_FINE_AGREEMENT = 0.1
+# Equal rows are copies if they are over this many times as common as their neighbours imply.
+_TIMES_CHANCE = 4
+_CAPTION = "repeated rows"
 
 
-def _salts(width: int) -> Hashes:
-    return _mixed(_mixed(np.arange(1, width + 1, dtype=np.uint64))) | np.uint64(1)
+def _is_coarse(matrix: Matrix, hashes: Hashes) -> bool:
+    different, firsts, counts = np.unique(hashes, return_index=True, return_counts=True)
+    is_repeated = counts > 1
+    has_neighbour = have_neighbours(matrix[firsts], different, is_repeated)
+    return bool(np.average(has_neighbour, weights=counts[is_repeated]) > _COARSE_SHARE)
 
 
-def _cell_hashes(values: Floats, salts: Hashes) -> Hashes:
-    """Zero hashes to zero, so a row's sum is the same whether or not its zeros are stored."""
-    plain = np.where(np.isnan(values), np.nan, values + 0.0)
-    return _mixed(_mixed(plain.view(np.uint64)) * salts)
-
-
-def _row_hashes(matrix: Matrix) -> Hashes:
-    rows, width = matrix.shape
-    salts = _salts(width)
-    if is_dense(matrix):
-        blocks = spans(rows, 32_768 // (1 + width))
-        return np.concatenate([_cell_hashes(matrix[b], salts).sum(axis=1) for b in blocks])
-    sums = np.zeros(len(matrix.data) + 1, dtype=np.uint64)
-    np.cumsum(_cell_hashes(matrix.data, salts[matrix.indices]), out=sums[1:])
-    return np.diff(sums[matrix.indptr])
-
-
-def _matches(wanted: Hashes, among: Hashes) -> Ints:
-    among = np.sort(among)
-    return np.searchsorted(among, wanted, "right") - np.searchsorted(among, wanted, "left")
-
-
-def _have_neighbours(matrix: Matrix, hashes: Hashes, asked: Flags) -> Flags:
-    """Which of the `asked` rows differ from another in just one column. No two rows are equal.
-
-    A 1 that has moved to another column counts too, as one-hot columns stand for a single one.
-    """
-    rows, columns, values = entries(matrix)
-    rows, columns, values = (part[values != 0] for part in (rows, columns, values))
-    # Each row's hash with one of its entries set to zero.
-    without = hashes[rows] - _cell_hashes(values, _salts(matrix.shape[1])[columns])
-    own = asked[rows]
-    has_other_value = _matches(without[own], without) > 1
-    has_zero = _matches(without[own], hashes) > 0
-    found = np.zeros(len(hashes), dtype=bool)
-    found[rows[own][has_other_value | has_zero]] = True
-    return found[asked] | (_matches(hashes[asked], without) > 0)
-
-
-def _equal_pairs(keys: NDArray[Any]) -> int:
-    counts = np.unique(keys, return_counts=True)[1]
+def _equal_pairs(hashes: Hashes) -> int:
+    counts = np.unique(hashes, return_counts=True)[1]
     return int(counts @ (counts - 1)) // 2
 
 
-def _exceed_chance(matrix: Matrix, hashes: Hashes) -> bool:
-    """Whether equal rows are far more common than those that differ in one column would imply."""
+def _exceed_chance(matrix: Matrix, hashes: Hashes, needs_fine_column: bool) -> bool:
+    """Whether a narrow table has far more equal rows than its neighbours would imply."""
     rows, width = matrix.shape
-    if width > _NARROW:
+    if width > _NARROW_TABLE:
         return False
-    equal, agreement, neighbours = _equal_pairs(hashes), np.empty(width), np.empty(width)
-    for place, (values, salt) in enumerate(zip(columns_of(matrix), _salts(width), strict=True)):
-        cells = _cell_hashes(values, salt)
+    equal_pairs = _equal_pairs(hashes)
+    # By column: how often two rows agree in it, and how many pairs differ in it alone.
+    agreement = np.empty(width)
+    neighbour_pairs = np.empty(width)
+    salts = column_salts(width)
+    for place, values in enumerate(columns_of(matrix)):
+        cells = cell_hashes(values, salts[place])
         agreement[place] = _equal_pairs(cells) / (rows * (rows - 1) / 2)
-        neighbours[place] = _equal_pairs(hashes - cells) - equal
+        neighbour_pairs[place] = _equal_pairs(hashes - cells) - equal_pairs
+    if needs_fine_column and agreement.min() >= _FINE_AGREEMENT:
+        return False
+    # Rows that agree in all other columns should agree in this one at its usual odds.
     varies = agreement < 1
-    by_chance = neighbours[varies] * agreement[varies] / (1 - agreement[varies])
-    return bool(agreement.min() < _FINE_COLUMN and equal > _BEYOND_CHANCE * (1 + by_chance.max()))
+    by_chance = neighbour_pairs[varies] * agreement[varies] / (1 - agreement[varies])
+    return bool(equal_pairs > _TIMES_CHANCE * (1 + by_chance.max()))
 
 
-def repeated_rows(matrix: Matrix) -> Grouping | None:
-    """The rows with equal features, unless they are few, or coincidences of coarse data."""
-    hashes = _row_hashes(matrix)
-    different, firsts, counts = np.unique(hashes, return_index=True, return_counts=True)
-    if len(hashes) - len(different) <= _TELLING_COPIES * len(hashes) or len(different) == 1:
+def _are_copies(matrix: Matrix, hashes: Hashes) -> bool:
+    return not _is_coarse(matrix, hashes) or _exceed_chance(matrix, hashes, needs_fine_column=True)
+
+
+class _ClassRows(NamedTuple):
+    """A class's rows, and how many different ones they hold."""
+
+    rows: Ints
+    different: int
+
+    @property
+    def repeated_share(self) -> float:
+        return 1 - self.different / len(self.rows)
+
+    @property
+    def could_flatter(self) -> bool:
+        """Whether enough rows repeat to raise the class's own score."""
+        repeats = len(self.rows) - self.different
+        is_slip = repeats <= _HARMLESS_COPIES and self.repeated_share <= _OVERSAMPLED_SHARE
+        return repeats > _HARMLESS_SHARE * len(self.rows) and not is_slip
+
+
+def _rows_by_class(hashes: Hashes, classes: Ints) -> list[_ClassRows]:
+    order, bounds = group_rows(classes, int(classes.max()) + 1)
+    by_class = np.split(order, bounds[1:-1])
+    return [_ClassRows(rows, len(distinct(hashes[rows]))) for rows in by_class if len(rows)]
+
+
+def _is_oversampled(
+    own: _ClassRows, all_classes: list[_ClassRows], matrix: Matrix, hashes: Hashes
+) -> bool:
+    """Whether one class of coarse data has more equal rows than coincidences explain."""
+    # Coincidences grow with the rows, so a class with more different rows should have more.
+    usual = min(other.repeated_share for other in all_classes if other.different >= own.different)
+    if own.different < _FEWEST_DIFFERENT or own.repeated_share <= _TIMES_OTHER_CLASS * usual:
+        return False
+    matrix = matrix[own.rows]
+    hashes = hashes[own.rows]
+    if own.repeated_share > _OVERSAMPLED_SHARE and not _is_coarse(matrix, hashes):
+        return True
+    return _exceed_chance(matrix, hashes, needs_fine_column=False)
+
+
+def repeated_rows(matrix: Matrix, classes: Ints) -> Grouping | None:
+    """The rows with equal features, unless they are few, or coincidences of coarse data.
+
+    Each class is judged too, because people copy the rows of a rare class to balance their data.
+    A regression has one class.
+    """
+    hashes = row_hashes(matrix)
+    different = len(distinct(hashes))
+    if different in (1, len(hashes)):
         return None
-    has_neighbour = _have_neighbours(matrix[firsts], different, counts > 1)
-    is_coarse = np.average(has_neighbour, weights=counts[counts > 1]) > _COARSE_NEIGHBOURS
-    are_copies = not is_coarse or _exceed_chance(matrix, hashes)
-    return Grouping.of(hashes, "repeated rows") if are_copies else None
+    all_classes = _rows_by_class(hashes, classes - classes.min())
+    suspects = [one for one in all_classes if one.could_flatter]
+    are_many = len(hashes) - different > _HARMLESS_SHARE * len(hashes)
+    if (are_many or suspects) and _are_copies(matrix, hashes):
+        return Grouping.of(hashes, _CAPTION)
+    copied = [one.rows for one in suspects if _is_oversampled(one, all_classes, matrix, hashes)]
+    if not copied:
+        return None
+    is_copied = np.isin(hashes, hashes[np.concatenate(copied)])
+    # The other classes' equal rows are coincidences, so each gets a key of its own.
+    own_keys = np.arange(len(hashes), dtype=np.uint64)
+    return Grouping.of(np.where(is_copied, hashes, own_keys), _CAPTION)

@@ -129,3 +129,32 @@ def test_copies_in_a_narrow_table_are_told_from_coincidences():
 @pytest.mark.parametrize("name", samples.all_samples())
 def test_the_samples_need_no_grouping(name):
     assert boostsvm.load(name).grouping() is None
+
+
+def with_rare_class_copied(rows, rare, copies):
+    """The rows and their labels, and for each the row that it copies."""
+    originals = np.concatenate([np.arange(len(rows)), np.tile(np.arange(rare), copies)])
+    return rows[originals], originals < rare, originals
+
+
+def test_few_copies_are_held_together_if_they_fill_a_rare_class():
+    points = np.random.default_rng(0).normal(size=(1500, 5))
+    rows, labels, originals = with_rare_class_copied(points, rare=12, copies=1)
+    assert boostsvm.load(rows, labels).grouping().codes.tolist() == originals.tolist()
+
+
+@pytest.mark.parametrize(("rare", "copies"), [(30, 1), (50, 6), (120, 2)])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_class_of_coarse_data_is_held_together_only_if_it_was_copied(rare, copies, seed):
+    answers = np.random.default_rng(seed).integers(0, 4, (600, 6))
+    assert boostsvm.load(answers, np.arange(600) < rare).grouping() is None
+    rows, labels, originals = with_rare_class_copied(answers, rare, copies)
+    codes = boostsvm.load(rows, labels).grouping().codes
+    assert (codes == codes[originals]).all()
+
+
+def test_a_slip_in_a_small_class_does_not_group():
+    points, labels = blobs(300, classes=10)
+    first, second = np.flatnonzero(labels == 0)[:2]
+    points[second] = points[first]
+    assert boostsvm.load(points, labels).grouping() is None
