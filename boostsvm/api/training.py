@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from boostsvm.api.models import Model, predicted
 from boostsvm.api.session import Session, check_paths, library_call
 from boostsvm.data.dataset import Dataset
+from boostsvm.data.infer.giveaways import warn_of_giveaway
 from boostsvm.data.loading import Data
 from boostsvm.data.sources.files import short_name
 from boostsvm.methods import method_named
@@ -28,6 +29,7 @@ def _trained(session: Session, data: Dataset, method: str) -> tuple[Trainer, Tra
     trainer = Trainer(data, recipe.settings.scale, recipe.settings.kernel, session.workers)
     if (recipe.search or recipe.method.is_ensemble) and trainer.grouping:
         session.listener.note(f"Kept in one fold: {trainer.grouping.how}")
+    warn_of_giveaway(data, session.listener)
     model = trainer.train(recipe)
     if model.tuned is not None and model.tuned.capped_cells:
         session.warn_capped(f"{model.tuned.capped_cells} cells of the search", model.settings.scale)

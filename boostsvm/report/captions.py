@@ -113,3 +113,7 @@ def positive_text(sets: list[SetResult]) -> str:
         return f"The positive class is {labels.pop()}.{left_out}"
     each = [f"{one.record.positive} in {one.name}" for one in known]
     return f"The positive class is {listed(each, len(each))}.{left_out}" * bool(each)
+
+
+def giveaway_text(sets: list[SetResult]) -> str:
+    return " ".join(f"In {one.name}, {one.record.giveaway}." for one in sets if one.record.giveaway)

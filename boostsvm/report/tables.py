@@ -8,6 +8,7 @@ import numpy as np
 from boostsvm.errors import counted
 from boostsvm.metrics import POSITIVE_METRICS, Metric
 from boostsvm.report.captions import (
+    giveaway_text,
     positive_text,
     protocol_text,
     setup_text,
@@ -151,6 +152,7 @@ class Tables:
             notes.append(f"The {floor.lower()} baseline scores {floors[0]}.")
         if metric in POSITIVE_METRICS:
             notes.append(positive_text(self._sets))
+        notes.append(giveaway_text(self._sets))
         title, legend = self._title(metric.heading, lines[0].sets), " ".join(filter(None, notes))
         return self._table(metric.name, title, rows, legend, *[floor] * has_floor)
 

@@ -85,6 +85,8 @@ class SetRecord:
     splits: list[tuple[int, ...]] = field(default_factory=list)
     # By column, the key of its result on each split.
     keys: dict[str, list[str]] = field(default_factory=dict)
+    # A sentence on features that alone give the label exactly.
+    giveaway: str | None = None
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from boostsvm.data.dataset import Dataset
+from boostsvm.data.infer.giveaways import warn_of_giveaway
 from boostsvm.data.loading import load_training, load_unseen
 from boostsvm.errors import (
     BoostSVMError,
@@ -107,6 +108,7 @@ def _prepared(source: Source, plan: Plan, workers: Workers) -> _Prepared:
         resampling.held_together,
         resampling.test_to_train,
         list(resampling.splits),
+        giveaway=warn_of_giveaway(data, workers.listener),
     )
     majority = Majority(Noise(_fixed_noise(plan.protocol), settings.seed))
     return _Prepared(Experiment(data, rows, {BASELINE: majority}, resampling), record, learners)
