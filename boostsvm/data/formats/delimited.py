@@ -21,6 +21,7 @@ from boostsvm.data.formats.cells import (
     table_width,
 )
 from boostsvm.data.formats.numerals import is_number
+from boostsvm.data.formats.quantities import quantity
 from boostsvm.errors import DataError
 from boostsvm.support.arrays import Ints
 
@@ -29,6 +30,8 @@ _SEPARATORS = ("\t", ";", ",", "|", " ")
 _NEARLY_AS_FIT = 0.9
 # A wrong separator can find a few numbers inside text, but seldom half the cells.
 _TELLING_NUMBERS = 0.45
+# A comma that does not stand between two digits.
+_NO_DECIMAL_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _QUOTED_CELL = re.compile(r'(?<![^\n,;\t| ])"(?:[^"]|"")*+"(?![^\n,;\t| ])')
 # C4.5 ends a row with a full stop, and UCI's thyroid files put a record number after it.
 _RECORD_NUMBER = re.compile(r"\.\|\d+$", re.MULTILINE)
@@ -77,7 +80,11 @@ def _separator(lines: list[str], source: str) -> str:
             return 0.0
         width, agreeing = commonest_width(map(len, rows))
         cells = [c for row in rows if len(row) == width for c in row[:50] if c.strip()]
-        numeric = sum(map(is_number, cells)) / max(1, len(cells)) if width > 1 else 0
+        numbers = sum(map(is_number, cells))
+        # "146 kg" is one number, but the "5 kg" of "1,5 kg" may be the tail of one.
+        if separator != "," or any(map(_NO_DECIMAL_COMMA.search, sample)):
+            numbers += sum(quantity(cell) is not None for cell in cells)
+        numeric = numbers / max(1, len(cells)) if width > 1 else 0
         return (width > 1) * agreeing / len(rows) * (1 + numeric * (numeric >= _TELLING_NUMBERS))
 
     scores = {separator: fitness(separator) for separator in _SEPARATORS}

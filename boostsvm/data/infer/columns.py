@@ -13,23 +13,22 @@ import numpy as np
 from boostsvm.data.dataset import Schema, column_title
 from boostsvm.data.formats.cells import Field, Kind, Sparse, Table, sampled
 from boostsvm.data.formats.numerals import COULD_BE_NUMBER, is_number, number_in, respelled
+from boostsvm.data.formats.quantities import is_money
 from boostsvm.data.formats.tokens import MISSING, TOO_LARGE, Tokens, number, too_large
-from boostsvm.data.infer import dates
+from boostsvm.data.infer import dates, units
 from boostsvm.data.infer.number_format import Marks, NumberFormat
+from boostsvm.data.infer.stray_text import are_placeholders, is_stray_text
 from boostsvm.errors import DataError, option, quoted
 from boostsvm.options.declaration import number_text
 from boostsvm.options.settings import ReadOptions
 from boostsvm.support.arrays import Floats, Ints, distinct
 
-# 12%, $5, (3.5): numbers in a spreadsheet's dress, which must not become categories.
+# Numbers that cannot be read, such as (3.5), 12- or $5 beside €5, must not become categories.
 _DRESSED_NUMBER = re.compile(
     r"[-+(–—]?[$€£]? ?[-+]?\d[\d.,' \u202f]*(?:[%$€£)]|(?<=[.,]\d)-|(?<=\d\d)-)?"
 )
-_PLACEHOLDERS = {"-", "--", "–", ".", "none", "missing", "nil"}
 _AS_NAN = dict.fromkeys(["", "?", "NA"], "nan")
 _MARKER_WORD = re.compile(r"(?:[^\d]|/0!){1,20}")
-# Text among numbers is a slip if it has at most this share, or the numbers have this many values.
-_RARE_SHARE, _MANY_NUMBERS = 0.02, 10
 # So many cells like 'PC 17599' make the whole numbers beside them codes too.
 _LETTERED_CODE, _SEVERAL_CODES = re.compile(r"[^\W\d].*\d"), 3
 # The share of a column's values that makes it one of dates or times.
@@ -41,6 +40,19 @@ _FEW_VALUES, _ROWS_EACH = 9, 5
 def loose_name(name: str | None) -> str:
     """A column's name without its case, or the mark that made its header a comment."""
     return (name or "").lstrip("#% ").casefold() or (name or "")
+
+
+def field_rows(field: Field, rows: Ints) -> Field:
+    """The field with the cells of those rows only."""
+    cells = field.unpacked()
+    if len(rows) == len(cells.codes if isinstance(cells, Tokens) else cells):
+        return field
+    if isinstance(cells, Tokens):
+        words = [cells.words[code] for code in cells.codes[rows]]
+        return field._replace(cells=Tokens.of(words, cells.exact))
+    if isinstance(cells, list):
+        return field._replace(cells=[cells[row] for row in rows])
+    return field._replace(cells=cells[rows])
 
 
 Value = TypeVar("Value")
@@ -56,11 +68,34 @@ class _ByRow(cached_property[Value]):
 class RawColumn:
     """One column's cells, as numbers and as words."""
 
-    def __init__(self, position: int, field: Field, marks: Marks, table: "RawTable") -> None:
-        self.position, self.marks, self._table = position, marks, table
-        self._field, self.name, self.declared = field, field.name, field.declared
+    def __init__(self, position: int, field: Field, table: "RawTable", unit: str | None) -> None:
+        self.position = position
+        self.name = field.name
+        self.title = column_title(position, field.name)
+        self.declared = field.declared
         self.is_sparse = isinstance(field.cells, Sparse)
-        self.title = column_title(position, self.name)
+        # What its numbers are written with, such as % or kg.
+        self.unit = unit
+        self._field = field
+        self._table = table
+        cells = self._bare_cells()
+        self.marks = Marks.of(cells, is_money(unit)) if isinstance(cells, list) else Marks()
+
+    def in_unit(self, unit: str | None) -> "RawColumn":
+        """The same cells, read as numbers in the unit that the training file had."""
+        if unit == self.unit:
+            return self
+        return RawColumn(self.position, self._field, self._table, unit)
+
+    def of_rows(self, rows: Ints) -> "RawColumn":
+        return RawColumn(self.position, field_rows(self._field, rows), self._table, self.unit)
+
+    def _bare_cells(self) -> list[str] | Floats | Tokens:
+        """The cells without the column's unit."""
+        cells = self._field.unpacked()
+        if self.unit is None or isinstance(cells, np.ndarray):
+            return cells
+        return units.without_unit(list(self._field.texts()), self.unit)
 
     @property
     def named_field(self) -> Field:
@@ -103,7 +138,7 @@ class RawColumn:
 
     def _plain_numbers(self) -> Floats | None:
         """The quick way, for a column that holds only plain numbers and the commonest markers."""
-        cells, has_commas = self._field.unpacked(), self._table.format.decimal == ","
+        cells, has_commas = self._bare_cells(), self._table.format.decimal == ","
         if isinstance(cells, np.ndarray | Tokens):
             return None if isinstance(cells, Tokens) else cells
         for known in (cells, map(_AS_NAN.get, cells, cells)):
@@ -121,13 +156,16 @@ class RawColumn:
         if values is None:
             written = self._written
             words, codes = written.words, written.codes
+            if self.unit is not None:
+                words = units.without_unit(words, self.unit)
             could_be = list(map(bool, map(COULD_BE_NUMBER.match, words)))
             values = np.full(len(words), np.nan)
             values[could_be] = [
                 number_in(w, table.format.decimal) for w in compress(words, could_be)
             ]
             markers = written.markers.union(table.missing)
-            is_text = np.isnan(values) & ~np.array(list(map(markers.__contains__, words)))
+            is_marker = np.array(list(map(markers.__contains__, written.words)))
+            is_text = np.isnan(values) & ~is_marker
             values, text_rows = values[codes], np.flatnonzero(is_text[codes])
             if not len(text_rows):
                 # The spellings of numbers are many, and seldom needed again.
@@ -178,11 +216,13 @@ class RawColumn:
         """What the column is meant to hold, even if some cells are something else."""
         if self.declared not in (None, "text") or not self.is_text:
             return self.declared or "numbers"
+        if self.unit is not None:
+            return "numbers"
         sample = sampled(self.words)
         are_few = len(sample) <= min(_FEW_VALUES, len(self.values) // _ROWS_EACH)
         most = _DATE_SHARE * len(sample)
         times = [word for word in sample if dates.hours(word) is not None]
-        if len(times) > most and any(map(dates.SURELY_TIME.search, times)):
+        if len(times) > most and any(map(dates.is_surely_time, times)):
             return "text" if are_few and all(map(dates.RATIO.fullmatch, times)) else "times"
         if sum(map(bool, map(dates.DATE.fullmatch, sample))) > most:
             return "text" if are_few else "dates"
@@ -196,14 +236,12 @@ class RawColumn:
             return True
         if not numbers:
             return False
-        if {text.lower() for text in texts} <= _PLACEHOLDERS:
+        if are_placeholders(texts):
             return True
         codes = sum(map(bool, map(_LETTERED_CODE.match, texts)))
         if codes >= _SEVERAL_CODES and (self.levels == np.floor(self.levels)).all():
             return False
-        # "2, 3, 4, 5more" is a category; a rare word, or one among many numbers, is a slip.
-        is_rare = len(text_rows) <= max(1, _RARE_SHARE * numbers) < numbers
-        return bool(is_rare or len(self.levels) > max(_MANY_NUMBERS, len(texts)))
+        return is_stray_text(texts, len(text_rows), len(self.levels), int(numbers))
 
     def cell(self, row: int) -> str:
         return self._written.words[self._written.codes[row]]
@@ -216,7 +254,9 @@ class RawColumn:
         (values, text_rows), number_format = self._parsed, self._table.format
         for row in text_rows[:1].tolist():
             cell, cause = self.cell(row), "is not a plain number"
-            if is_number(cell):
+            if self.unit is not None:
+                cause = f"is not a number in {quoted(self.unit)}"
+            if is_number(units.without_unit([cell], self.unit)[0] if self.unit else cell):
                 mark, decimal = number_format.decimal, option("decimal")
                 cause = f"does not have the file's decimal mark, {mark!r}, which {decimal} sets"
             elif _MARKER_WORD.fullmatch(cell):
@@ -225,12 +265,30 @@ class RawColumn:
         for row in too_large(values)[:1].tolist():
             raise self._fault(row, TOO_LARGE)
         if number_format.leaves_in_doubt(self.marks):
-            cells = self._field.unpacked()
+            cells = self._bare_cells()
             assert isinstance(cells, list) and self.marks.unclear
             row = cells.index(self.marks.unclear)
-            ways = (f"{option('decimal', m)} for {number_in(self.cell(row), m):g}" for m in ".,")
+            ways = (f"{option('decimal', m)} for {number_in(cells[row], m):g}" for m in ".,")
             raise self._fault(row, f"could be in thousands or not; add {', or '.join(ways)}")
+        self._check_numbers_without_unit()
         return values
+
+    def _check_numbers_without_unit(self) -> None:
+        """A bare number is taken to have the column's unit, but 0.5 could be 0.5% or 50%."""
+        if self.unit is None:
+            return
+        written = self._written
+        is_bare = np.array(list(map(is_number, written.words)))[written.codes]
+        bare_rows = np.flatnonzero(is_bare & (abs(self.values) > 0))
+        if not len(bare_rows):
+            return
+        row = int(bare_rows[0])
+        if self.unit == "%":
+            raise self._fault(row, "could be a fraction or a percentage; write it with its %")
+        self._table.notes.append(
+            f"numbers without a unit in {self.title}, such as {quoted(self.cell(row))} "
+            f"in line {self._table.lines[row]}, are taken to be in {quoted(self.unit)}"
+        )
 
     def hours(self, remedy: str) -> Floats:
         tokens = self.tokens
@@ -250,18 +308,35 @@ class RawTable:
         self.source, self.lines, self.notes = source, table.lines, list(table.notes)
         self.label, self.unused = table.label, table.unused
         self.weights, self.has_label_apart = table.weights, table.has_label_apart
-        unpacked = (field.unpacked() for field in table.fields)
-        marks = [Marks.of(cells) if isinstance(cells, list) else Marks() for cells in unpacked]
+        self.missing = (*(schema.missing if schema else ()), *map(str.strip, options.missing))
+        self.columns = [
+            # New rows get their units from the training columns, once they are matched to them.
+            RawColumn(position, field, self, None if schema else self._unit_of(field))
+            for position, field in enumerate(table.fields)
+        ]
+        marks = [column.marks for column in self.columns]
         trained = schema.decimal if schema else None
         self.format = NumberFormat.of(marks, table.separator, options.decimal, trained)
-        self.missing = (*(schema.missing if schema else ()), *map(str.strip, options.missing))
         numbers = (number(respelled(marker, self.format.decimal)) for marker in self.missing)
         self.missing_numbers = [value for value in numbers if value is not None]
-        self.columns = [RawColumn(p, field, marks[p], self) for p, field in enumerate(table.fields)]
         self.is_sparse = any(column.is_sparse for column in self.columns)
         self.has_names = any(
             column.name for column in self.columns[: -1 if self.has_label_apart else None]
         )
+
+    def _unit_of(self, field: Field) -> str | None:
+        if field.declared is not None:
+            return None
+        cells = field.unpacked()
+        return units.column_unit(cells, self.missing) if isinstance(cells, list) else None
+
+    def remove_rows(self, rows: Ints) -> None:
+        """Each column is then judged anew, by the rows that are left."""
+        kept = np.delete(np.arange(len(self.lines)), rows)
+        self.lines = self.lines[kept]
+        if self.weights is not None:
+            self.weights = self.weights[kept]
+        self.columns[:] = [column.of_rows(kept) for column in self.columns]
 
     @property
     def filled_width(self) -> int:

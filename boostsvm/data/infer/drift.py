@@ -21,6 +21,10 @@ from boostsvm.support.arrays import (
 
 # "Far more often" is this share of the rows beyond twice the training share.
 _FAR_MORE = 0.15
+# A share must also rise by this much, which matters where it was near 100% already.
+_LEAST_RISE = 0.05
+# It must rise by this many standard errors too, so that a few rows do not do it by chance.
+_STANDARD_ERRORS = 2
 # It takes this many rows, or all of them.
 _FEWEST_ROWS = 3
 # A value is out of range if it lies outside by this share of the range.
@@ -54,7 +58,12 @@ def overall_span(features: Matrix) -> Span:
 
 
 def _is_far_more(counts: Floats, rows: int, usual: Floats | float = 0.0) -> Flags:
-    bound = np.minimum(2 * usual + _FAR_MORE, (1 + usual) / 2)
+    """Whether `counts` of the rows are far more than the `usual` share would give."""
+    doubled = 2 * usual + _FAR_MORE
+    halfway_to_all = (1 + usual) / 2
+    by_chance = _STANDARD_ERRORS * np.sqrt(usual * (1 - usual) / rows)
+    noticeable = usual + np.maximum(_LEAST_RISE, by_chance)
+    bound = np.maximum(np.minimum(doubled, halfway_to_all), noticeable)
     return (counts > bound * rows) & (counts >= min(_FEWEST_ROWS, rows))
 
 

@@ -1,72 +1,158 @@
-"""Whether a table has a header, and in which row."""
+"""Whether a table has a header, and in which rows."""
 
 import re
 from bisect import bisect
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from boostsvm.data.dataset import Schema
 from boostsvm.data.formats.cells import MARKER, JoinedRows, Row, sampled
+from boostsvm.data.formats.quantities import quantity
 from boostsvm.data.formats.tokens import is_missing, number
 from boostsvm.data.infer.columns import loose_name
 from boostsvm.data.infer.comments import is_numeric, is_title, is_word
+from boostsvm.data.infer.dates import hours
 from boostsvm.data.infer.label import LABEL_NAME
+from boostsvm.support.arrays import Floats
 
-# The share of words, new to their columns, that makes a row one of names.
+# Over columns of categories, a row is a header if this share of its words are new to them.
 _NEW_WORDS_SHARE = 0.75
+# Numbers that rise or fall this many times in a row may be names, such as wavelengths.
 _LONG_RUN = 8
+# So many such steps make a header without another sign, if no row of data has them.
+_VERY_LONG_RUN = 50
+# About this many of a wide table's columns are compared with the row above them.
+_COLUMNS_COMPARED = 500
+# So are this many of the row's words, as a header of numbers has few, and they tell the most.
+_WORDS_COMPARED = 50
+# A header has at most this many rows, such as names, descriptions and units.
+_MOST_HEADER_ROWS = 5
 # numpy.savetxt writes its header as a comment. In '# of rooms' and '%fat' the mark is the name's.
 _HEADER_MARK = re.compile(r"\s*(#+\s(?!of\s)|//)")
 
 
-def _same_name(cell: str) -> str:
+class Header(NamedTuple):
+    """Places count the sheet's rows, from 0."""
+
+    # None if the table has no header.
+    names: Row | None
+    # The row that holds the names.
+    place: int
+    data_start: int
+
+
+class _Contrast(NamedTuple):
+    """How a row's cells differ from the columns below them."""
+
+    # For each cell over a column of numbers, whether it is a word.
+    over_numbers: list[bool]
+    # For each cell over a column of categories, whether it is none of them.
+    over_categories: list[bool]
+
+
+def _name_key(cell: str) -> str:
     return loose_name(cell.strip())
+
+
+def _is_measurement(cell: str) -> bool:
+    """Whether the cell is a number with a unit, a time or a duration."""
+    found = quantity(cell)
+    return (found is not None and not found.starts_with_word) or hours(cell) is not None
+
+
+def _contrast(cells: Row, below: list[Row]) -> _Contrast:
+    words = (place for place, cell in enumerate(cells) if is_word(cell))
+    places = {*sampled(range(len(cells)), _COLUMNS_COMPARED), *islice(words, _WORDS_COMPARED)}
+    contrast = _Contrast([], [])
+    for place in places:
+        cell = cells[place].strip()
+        column = [row[place].strip() for row in below]
+        known = [value for value in column if not is_missing(value)]
+        if not known or is_missing(cell):
+            continue
+        keys = list(map(loose_name, known))
+        if is_numeric(keys):
+            contrast.over_numbers.append(is_word(cell))
+        elif 2 * len(set(keys)) <= len(keys):
+            contrast.over_categories.append(loose_name(cell) not in keys)
+        elif all(map(_is_measurement, known)):
+            contrast.over_numbers.append(is_word(cell) and not _is_measurement(cell))
+    return contrast
+
+
+def _steps(cells: Row) -> Floats:
+    """The differences between the row's numbers."""
+    return np.diff([value for value in map(number, cells) if value is not None])
+
+
+def _is_run(steps: Floats, least: int) -> bool:
+    return len(steps) >= least and bool((steps > 0).all() or (steps < 0).all())
 
 
 def _has_numbered_names(cells: Row) -> bool:
     """As in 400,410,420,430,kind for a spectrum, or 0,1,target from pandas."""
-    steps = np.diff([value for value in map(number, cells) if value is not None])
-    is_even = len(steps) >= 2 and steps[0] != 0 and np.ptp(steps) == 0
-    is_long_run = len(steps) >= _LONG_RUN and ((steps > 0).all() or (steps < 0).all())
-    return bool(is_even or is_long_run or any(map(LABEL_NAME.fullmatch, cells)))
+    steps = _steps(cells)
+    are_even = len(steps) >= 2 and steps[0] != 0 and np.ptp(steps) == 0
+    return bool(are_even or _is_run(steps, _LONG_RUN) or any(map(LABEL_NAME.fullmatch, cells)))
 
 
-def _has_known_category(cells: Row, schema: Schema) -> bool:
-    known = {_same_name(value) for column in schema.columns for value in column.categories or ()}
-    return any(_same_name(cell) in known for cell in cells)
+def _is_axis(cells: Row, below: list[Row]) -> bool:
+    """Whether the row counts the columns, or is the only one whose many numbers are in order."""
+    counting = [[str(first + step) for step in range(len(cells))] for first in (0, 1)]
+    if len(cells) > 3 and cells in counting:
+        return True
+    if not below or not _is_run(_steps(cells), _VERY_LONG_RUN):
+        return False
+    return not any(_is_run(_steps(row), _VERY_LONG_RUN) for row in below)
+
+
+def _has_known_category(cells: Row, schema: Schema | None) -> bool:
+    columns = schema.columns if schema else ()
+    known = {_name_key(value) for column in columns for value in column.categories or ()}
+    return any(_name_key(cell) in known for cell in cells)
+
+
+def _has_training_names(cells: Row, schema: Schema | None) -> bool:
+    columns = schema.columns if schema else ()
+    names = {_name_key(column.name) for column in columns if column.name}
+    named = {cell for cell in cells if _name_key(cell) in names}
+    return 2 * len(named) > len(names) > 0
 
 
 def _is_header(row: Row, below: list[Row], schema: Schema | None) -> bool:
+    """Whether a table's first row is more likely a header than data."""
     cells = [cell.strip() for cell in row]
-    if schema is not None:
-        names = {_same_name(column.name) for column in schema.columns if column.name}
-        named = [cell for cell in cells if _same_name(cell) in names]
-        if 2 * len(set(named)) > len(names) > 0:
-            return True
-    counting = [[str(first + step) for step in range(len(row))] for first in (0, 1)]
-    if len(row) > 3 and cells in counting:
+    if _has_training_names(cells, schema) or _is_axis(cells, below):
         return True
     if not below:
         has_numbers = schema is not None and any(c.categories is None for c in schema.columns)
-        return has_numbers and all(map(is_word, filter(None, cells)))
-    over_numbers, over_words = [], []
-    for cell, column in zip(cells[:1000], zip(*below, strict=True), strict=False):
-        known = [_same_name(value) for value in column if not is_missing(value.strip())]
-        if not known or is_missing(cell):
-            continue
-        if is_numeric(known):
-            over_numbers.append(is_word(cell))
-        elif 2 * len(set(known)) <= len(known):
-            over_words.append(_same_name(cell) not in known)
+        filled = list(filter(None, cells))
+        return has_numbers and all(map(is_word, filled)) and not any(map(_is_measurement, filled))
+    over_numbers, over_categories = _contrast(cells, below)
     if over_numbers:
         if 2 * sum(over_numbers) > len(over_numbers):
             return True
         # Most names are numbers, so a word must be new to its column, and more must point to names.
-        signs = [any(over_numbers), bool(over_words), _has_numbered_names(cells)]
-        return all(over_words) and sum(signs) >= 2
-    if schema is not None and _has_known_category(cells, schema):
+        signs = [any(over_numbers), bool(over_categories), _has_numbered_names(cells)]
+        return all(over_categories) and sum(signs) >= 2
+    if not over_categories or _has_known_category(cells, schema):
         return False
-    return bool(over_words) and sum(over_words) >= _NEW_WORDS_SHARE * len(over_words)
+    return sum(over_categories) >= _NEW_WORDS_SHARE * len(over_categories)
+
+
+def _is_surely_no_data(row: Row, below: list[Row], schema: Schema | None) -> bool:
+    """Whether several of the row's cells are foreign to their columns, and none fits its own."""
+    over_numbers, over_categories = _contrast(row, below)
+    are_foreign = [*over_numbers, *over_categories]
+    # A word among numbers says more than a rare category does.
+    needed = 2 if over_numbers else 3
+    if len(are_foreign) < needed or not all(are_foreign) or _has_known_category(row, schema):
+        return False
+    # A marker such as "n.d." comes again further down, where a name or a unit does not.
+    pairs = (pair for other in below for pair in zip(row, other, strict=True))
+    return not any(cell == other and is_word(cell) for cell, other in pairs)
 
 
 def _as_names(row: Row, width: int, below: list[Row]) -> Row | None:
@@ -87,40 +173,97 @@ def _uncommented(row: Row, width: int) -> Row:
     return [_HEADER_MARK.sub("", first, count=1) if _HEADER_MARK.match(first) else first, *rest]
 
 
+def _fitness_as_names(row: Row) -> tuple[int, bool]:
+    """Names differ from each other more often than titles and units do, and are words."""
+    distinct = {cell.strip() for cell in row} - {""}
+    return len(distinct), any(map(is_word, distinct))
+
+
+class _HeaderSearch:
+    """The top of a sheet, and the rows further down that it is compared with."""
+
+    def __init__(
+        self, rows: JoinedRows, comments: set[int], width: int, schema: Schema | None
+    ) -> None:
+        self._rows = rows
+        self._comments = comments
+        self._width = width
+        self._schema = schema
+        wide = np.flatnonzero(rows.widths() == width)
+        plain = wide[~np.isin(wide, list(comments), kind="table")] if comments else wide
+        # The places of the rows that have a cell for each column.
+        self._full: list[int] = (plain if len(plain) else wide).tolist()
+
+    def _places_below(self, place: int) -> list[int]:
+        return self._full[bisect(self._full, place) :]
+
+    def sample_below(self, place: int) -> list[Row]:
+        return [self._rows[other] for other in sampled(self._places_below(place))]
+
+    def first_after_titles(self) -> int:
+        body = self.sample_below(-1)
+        last = self._full[-1]
+        for place in range(last):
+            row = _as_names(self._rows[place], self._width, body) or self._rows[place]
+            if place not in self._comments and not is_title(row, self._width, self._rows[last]):
+                return place
+        return last
+
+    def names_in(self, row: Row, above: int) -> Row | None:
+        """The row as names, if it reads as a header of the rows below the place `above`."""
+        below = self.sample_below(above)
+        names = _as_names(row, self._width, below)
+        return names if names and _is_header(names, below, self._schema) else None
+
+    def further_header_rows(self, first: int) -> list[int]:
+        """The rows straight below the `first` that belong to the header as well."""
+        places = self._places_below(first)
+        candidates = places[: min(_MOST_HEADER_ROWS - 1, len(places) - 1)]
+        if not candidates:
+            return []
+        below = self.sample_below(candidates[-1])
+        further = []
+        for place in candidates:
+            if not _is_surely_no_data(self._rows[place], below, self._schema):
+                break
+            further.append(place)
+        return further
+
+    def header_under_title(self, first: int, names: Row) -> Header | None:
+        """A title can happen to have the table's width, but the header under it is fuller."""
+        places = self._places_below(first)
+        lower = self.names_in(self._rows[places[0]], places[0]) if places else None
+        if lower is None:
+            return None
+        is_short = len(self._rows[first]) < self._width
+        if is_short or sum(map(bool, lower)) > sum(map(bool, names)):
+            return Header(lower, places[0], places[0] + 1)
+        return None
+
+
 def find_header(
     rows: JoinedRows, comments: set[int], width: int, header: bool | None, schema: Schema | None
-) -> tuple[Row | None, int]:
-    """The column names, if there are any, and the position of the first row of data."""
-    wide = np.flatnonzero(rows.widths() == width)
-    plain = wide[~np.isin(wide, list(comments), kind="table")] if comments else wide
-    full = (plain if len(plain) else wide).tolist()
-    body = [rows[place] for place in sampled(full)]
-
-    def is_above_header(place: int) -> bool:
-        row = _as_names(rows[place], width, body) or rows[place]
-        return place in comments or is_title(row, width, rows[full[-1]])
-
-    start = 0
-    while start < full[-1] and is_above_header(start):
-        start += 1
-    later = full[bisect(full, start) :]
-    below = [rows[place] for place in sampled(later)]
-
-    def names_in(row: Row, below: list[Row]) -> Row | None:
-        names = _as_names(row, width, below)
-        return names if names and _is_header(names, below, schema) else None
-
+) -> Header:
+    """`header` is the user's word on whether there is one. True says that it has one row."""
+    search = _HeaderSearch(rows, comments, width, schema)
+    first = search.first_after_titles()
     if header is False:
-        return None, start
-    if (names := names_in(rows[start], below)) is not None:
-        # Of two such rows, one is a title that happens to have the table's width.
-        if later and header is None and (lower := names_in(rows[later[0]], below[1:])):
-            is_short = len(rows[start]) < width
-            if is_short or sum(map(bool, lower)) > sum(map(bool, names)):
-                return lower, later[0] + 1
-        return _uncommented(names, width), start + 1
-    above = _uncommented(rows[start - 1], width) if start - 1 in comments else []
-    if len(above) >= width and (names := names_in(above, below)) is not None:
-        return names, start
-    names = _as_names(rows[start], width, below) if header else None
-    return names, start + (names is not None)
+        return Header(None, first, first)
+    further = [] if header else search.further_header_rows(first)
+    if further:
+        names = search.names_in(rows[first], further[-1])
+        candidates = {first: _uncommented(names, width)} if names else {}
+        candidates |= {place: rows[place] for place in further}
+        best = max(candidates, key=lambda place: _fitness_as_names(candidates[place]))
+        return Header(candidates[best], best, further[-1] + 1)
+    names = search.names_in(rows[first], first)
+    if names is not None:
+        lower = None if header else search.header_under_title(first, names)
+        return lower or Header(_uncommented(names, width), first, first + 1)
+    if first - 1 in comments:
+        comment = _uncommented(rows[first - 1], width)
+        names = search.names_in(comment, first) if len(comment) >= width else None
+        if names is not None:
+            return Header(names, first - 1, first)
+    names = _as_names(rows[first], width, search.sample_below(first)) if header else None
+    return Header(names, first, first if names is None else first + 1)

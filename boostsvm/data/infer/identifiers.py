@@ -104,7 +104,7 @@ def identifier(column: RawColumn, is_first: bool) -> str | None:
 
 def _could_be_codes(column: RawColumn, least: int) -> bool:
     """Many whole numbers, of some size, that are neither rounded nor named as a quantity."""
-    if column.declared or not column.is_whole or column.distinct < _FEWEST_ROWS:
+    if column.declared or column.unit or not column.is_whole or column.distinct < _FEWEST_ROWS:
         return False
     levels = column.levels
     is_large = levels[0] >= 0 and levels[len(levels) // 2] >= least and np.isfinite(levels[-1])
@@ -167,7 +167,8 @@ def doubt(column: RawColumn, is_first: bool, label: RawColumn | None) -> Doubt:
     if not column.is_whole:
         could_name = is_named or column.kind in ("text", "categories")
         return _subject_doubt(column, is_first, label) if could_name else Doubt.NONE
-    if (column.values[1:] > column.values[:-1]).all() or column.is_zero_padded:
+    always_rises = (column.values[1:] > column.values[:-1]).all()
+    if (always_rises and not column.unit) or column.is_zero_padded:
         return Doubt.ASK
     if column.distinct < _UNIQUE_NUMBERS * rows:
         return _subject_doubt(column, is_first, label)

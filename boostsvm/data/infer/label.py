@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from boostsvm.data.formats.tokens import categorise
 from boostsvm.data.infer.columns import RawColumn, RawTable, loose_name
+from boostsvm.data.infer.giveaways import is_beyond_chance
 from boostsvm.data.infer.subjects import is_label_again
 from boostsvm.errors import DataError, counted, listed, option, quoted
 from boostsvm.support.arrays import Flags, Ints
@@ -20,6 +22,17 @@ _OUTCOME_NAME = re.compile(
     r"|(class|label|target|species)[ _.-]?(id|no|code)"
 )
 _CATEGORY_NAME = re.compile(r"(.*[ _.-])?(kind|type|category|quality|grade|variety|risk|level)")
+# The parts of a split, as a column's values.
+_SPLIT_PART = re.compile(r"(train|test|learn)(ing)?|val(id(ation)?)?|dev|eval|hold[ _-]?out", re.I)
+# Names such as is_train, test_set, train and cv_fold.
+_SPLIT_NAME = re.compile(
+    r"(is|in|for)[ _.-]?(train(ing)?|test|val(idation)?)([ _.-]?(set|data))?"
+    r"|(train(ing)?|test|validation)[ _./-]?(set|flag|split|test|or[ _.-]test)"
+    r"|train(ing)?|test|validation|hold[ _-]?out"
+    r"|(cv|k|data)?[ _.-]?(split|fold|partition|subset|set)([ _.-]?(id|no))?"
+)
+# A split has at most this many parts or folds.
+_MOST_SPLITS = 20
 _YES_OR_NO = {"yes", "no", "y", "n", "true", "false", "t", "f"}
 MOST_NUMBERED_CLASSES = 30
 # A guessed label has so many classes at most, or else so many rows for each.
@@ -44,8 +57,26 @@ def _is_named_as_outcome(column: RawColumn) -> bool:
 def _could_be_classes(column: RawColumn) -> bool:
     if column.is_text:
         return column.distinct >= 2 and column.kind in ("text", "categories")
-    most = MOST_NUMBERED_CLASSES if column.is_whole else 3
+    most = MOST_NUMBERED_CLASSES if column.is_whole or column.unit else 3
     return 2 <= column.distinct <= min(most, max(2, len(column.values) // 3))
+
+
+def _marks_split(column: RawColumn) -> bool:
+    """Whether the column says which rows are for training and which for testing."""
+    if not 2 <= column.distinct <= _MOST_SPLITS:
+        return False
+    if _SPLIT_NAME.fullmatch(loose_name(column.name)):
+        return True
+    return column.is_text and all(map(_SPLIT_PART.fullmatch, column.words))
+
+
+def _shares_its_name(column: RawColumn, columns: list[RawColumn]) -> bool:
+    """Whether it is one of a series, as where each sample has a column of flags."""
+    if not column.name:
+        return False
+    # pandas renames the repeats of "flag" to "flag.1" and "flag.2".
+    spellings = {column.name, re.sub(r"\.\d+$", "", column.name)}
+    return any(other.name in spellings for other in columns if other is not column)
 
 
 def _named_label(columns: list[RawColumn]) -> RawColumn | None:
@@ -117,8 +148,9 @@ def _described(column: RawColumn, is_brief: bool) -> str:
 
 
 def label_question(table: RawTable, columns: list[RawColumn], task: str) -> DataError:
-    barred = ("times", "text", "categories") if task == "regression" else ("times",)
-    columns = [column for column in columns if column.kind not in barred] or columns
+    barred = ("text", "categories") if task == "regression" else ("times",)
+    splits = list(filter(_marks_split, columns))
+    columns = [c for c in columns if c.kind not in barred and c not in splits] or columns
     ends = [columns[-1], columns[0]] if table.has_names else [columns[0], columns[-1]]
     likely = [*filter(_is_named_as_outcome, columns), *ends]
     likely += filter(_could_be_classes, columns) if task != "regression" else []
@@ -130,6 +162,9 @@ def label_question(table: RawTable, columns: list[RawColumn], task: str) -> Data
     described += ["another"] * (len(candidates) > len(shown))
     options = " or ".join(option("label", column.position + 1) for column in candidates[:4])
     remedy = f"add {options}{', or the like' * (len(candidates) > 4)}"
+    if splits:
+        drop = option("drop", splits[0].position + 1)
+        remedy += f"; {splits[0].title} seems to mark a split, and {drop} leaves it out"
     return DataError(table.source, f"the label could be {'; '.join(described)}; {remedy}")
 
 
@@ -146,7 +181,9 @@ def guessed_label(
 ) -> RawColumn | None:
     """`ends_in_text` says that text behind `columns` was left out, so the last is not the end."""
     label = _named_label(columns) or (None if ends_in_text else _placed_label(columns, task))
-    if label is not None and label in ids and not _is_named_as_outcome(label):
+    if label is None or _marks_split(label) or _shares_its_name(label, columns):
+        return None
+    if label in ids and not _is_named_as_outcome(label):
         return None if any(_could_be_classes(c) for c in columns if c is not label) else label
     return label
 
@@ -201,6 +238,45 @@ def _one_hot_siblings(table: RawTable, label: RawColumn, on_value: int) -> list[
     return named if (times_on(named) <= 1).all() else []
 
 
+def _is_flag(column: RawColumn) -> bool:
+    if column.distinct != 2:
+        return False
+    if column.is_text:
+        return {word.lower() for word in column.words} <= _YES_OR_NO
+    return column.levels.tolist() in ([0, 1], [-1, 1], [1, 2])
+
+
+def _indicated_class(column: RawColumn, classes: Ints, class_sizes: Ints) -> int | None:
+    """The class whose rows, and no others, have one of the column's two values."""
+    if column.is_text:
+        is_on = np.array(column.tokens.words)[column.tokens.codes] == max(column.words)
+    else:
+        is_on = column.values == column.levels[1]
+    # With two classes, each value marks one of them, so only the greater counts: 1, true or yes.
+    for is_marked in [is_on] if len(class_sizes) == 2 else [is_on, ~is_on]:
+        marked = classes[is_marked & (classes >= 0)]
+        if len(marked) and len(marked) == class_sizes[marked[0]] and (marked == marked[0]).all():
+            return int(marked[0])
+    return None
+
+
+def _one_hot_copy(label: RawColumn, features: list[RawColumn]) -> list[RawColumn]:
+    """The features that repeat the label with a column for each class."""
+    flags = list(filter(_is_flag, features))
+    if len(flags) < max(2, label.distinct - 1):
+        return []
+    classes = categorise(label.tokens, is_label=True).codes
+    class_sizes = np.bincount(classes[classes >= 0])
+    indicated = {column: _indicated_class(column, classes, class_sizes) for column in flags}
+    copy = [column for column in flags if indicated[column] is not None]
+    covered = len({indicated[column] for column in copy})
+    if covered < 2 or not is_beyond_chance(class_sizes, covered * np.log(len(flags))):
+        return []
+    # Dummy coding leaves out one class, but keeps its columns together.
+    are_adjacent = copy[-1].position - copy[0].position < len(copy)
+    return copy if covered >= len(class_sizes) - are_adjacent else []
+
+
 def check_not_given_away(table: RawTable, label: RawColumn, features: list[RawColumn]) -> None:
     siblings = _one_hot_siblings(table, label, 1) or _one_hot_siblings(table, label, 0)
     if used := sorted(column.position + 1 for column in siblings if column in features):
@@ -209,6 +285,12 @@ def check_not_given_away(table: RawTable, label: RawColumn, features: list[RawCo
         cause = f"columns {spelled} spell one label, so the others give away {label.title}"
         remedy = f"merge them into one column, or add {option('drop', numbers)} to predict it alone"
         raise DataError(table.source, f"{cause}; {remedy} ({option('keep', numbers)} uses them)")
+    if copy := _one_hot_copy(label, features):
+        numbers = ",".join(str(column.position + 1) for column in copy)
+        titles = listed(column.title for column in copy)
+        cause = f"{titles} are the label, {label.title}, in one-hot form"
+        remedy = f"add {option('drop', numbers)} ({option('keep', numbers)} uses them)"
+        raise DataError(table.source, f"{cause}; {remedy}")
     for column in features:
         if column.distinct == label.distinct and is_label_again(column.codes, label.codes):
             doubt = f"{column.title} has one value for each label, as if it were the label again"

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from boostsvm.data.dataset import Column, Dataset, Schema
+from boostsvm.data.dataset import UNLABELLED, Column, Dataset, Schema
 from boostsvm.data.formats.tokens import match
 from boostsvm.data.infer.columns import RawColumn, RawTable, loose_name
 from boostsvm.data.infer.target import later_targets
+from boostsvm.data.infer.totals import summary_rows, totals_text
 from boostsvm.errors import DataError, listed, quoted
 from boostsvm.support.arrays import Floats, from_columns
 
@@ -103,9 +104,12 @@ def matched_table_dataset(table: RawTable, schema: Schema) -> Dataset:
     unseen = []
     remedy = "correct it, or check that the columns are those of the training file"
 
+    def numbers(column: Column, raw: RawColumn) -> Floats:
+        return raw.hours(remedy) if column.is_time else raw.in_unit(column.unit).numbers(remedy)
+
     def cells(column: Column, raw: RawColumn) -> Floats:
         if column.categories is None:
-            return raw.hours(remedy) if column.is_time else raw.numbers(remedy)
+            return numbers(column, raw)
         codes, unknown = match(raw.tokens, column.categories)
         if unknown:
             count = np.count_nonzero(codes >= len(column.categories))
@@ -117,10 +121,15 @@ def matched_table_dataset(table: RawTable, schema: Schema) -> Dataset:
     if unseen:
         notes.append(f"cells with a category that training never saw: {'; '.join(unseen[:5])}")
     if label is not None and schema.classes is None:
-        targets = label.numbers(remedy)
+        assert schema.label is not None
+        targets = numbers(schema.label, label)
     else:
         tokens = None if label is None else label.tokens
         targets = later_targets(tokens, schema.classes, table.lines, source, notes)
+    if label is not None and len(summary := summary_rows(table)):
+        targets = targets.copy()
+        targets[summary] = np.nan if schema.classes is None else UNLABELLED
+        notes.append(f"{totals_text(table, summary)}, and is not scored")
     used = {*raw_columns, label}
     unused = (raw.named_field for raw in table.columns[: table.filled_width] if raw not in used)
     data = Dataset.of(source, schema, features, targets, table.lines, notes)

@@ -20,9 +20,10 @@ class Marks(NamedTuple):
     # Otherwise, the first cell that can be read in two.
     unclear: str | None = None
     has_whole_numbers: bool = False
+    is_money: bool = False
 
     @classmethod
-    def of(cls, cells: Sequence[str]) -> "Marks":
+    def of(cls, cells: Sequence[str], is_money: bool = False) -> "Marks":
         known = [c.strip(" '") for c in sampled(cells, _TEXT_SAMPLE) if not is_missing(c.strip())]
         if 2 * sum(map(is_number, known)) < len(known):
             return cls()
@@ -32,7 +33,7 @@ class Marks(NamedTuple):
         if found := next(filter(None, map(ONE_WAY.fullmatch, cells)), None):
             return cls("." if found["point"] else ",")
         unclear = next(filter(TWO_WAY.fullmatch, cells), None)
-        return cls(None, unclear, any(map(_WHOLE.fullmatch, cells)))
+        return cls(None, unclear, any(map(_WHOLE.fullmatch, cells)), is_money)
 
 
 class NumberFormat(NamedTuple):
@@ -57,6 +58,10 @@ class NumberFormat(NamedTuple):
         if marks.unclear is None or self.basis == "stated":
             return False
         is_fraction = self.decimal in marks.unclear
+        if marks.is_money:
+            # Few prices have three decimals: $67,349 is in thousands. So may €1.598 be,
+            # if it stands beside €321.
+            return is_fraction and marks.has_whole_numbers
         # 1.598 beside 321 is as likely to be 1598, unless commas separate the cells. Files with
         # semicolons often mix both habits, so there another column's mark does not settle it.
         is_settled = self.separator == "," or (self.basis == "shown" and self.separator != ";")

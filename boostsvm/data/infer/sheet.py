@@ -17,7 +17,7 @@ from boostsvm.data.formats.cells import (
     table_width,
 )
 from boostsvm.data.infer.comments import comment_rows, is_lone_word, is_title, is_word, note_rows
-from boostsvm.data.infer.header import find_header
+from boostsvm.data.infer.header import Header, find_header
 from boostsvm.errors import DataError, listed, option
 from boostsvm.options.settings import FormatOptions
 from boostsvm.support import limits
@@ -82,15 +82,18 @@ def tabulated(sheet: Sheet, source: str, options: FormatOptions, schema: Schema 
     comments = [] if options.no_comments else comment_rows(sheet, width, schema)
     prose = comments + note_rows(sheet, width)
     orange = _orange_rows(rows, width) if header is not False and sheet.separator == "\t" else []
-    names, start = (rows[0], 1) if orange else find_header(rows, set(prose), width, header, schema)
+    found = (
+        Header(rows[0], 0, 1) if orange else find_header(rows, set(prose), width, header, schema)
+    )
+    names, start = found.names, found.data_start
     keep = np.arange(len(rows)) >= start + len(orange)
     keep[prose] = False
     if names is not None:
-        keep[_section_heads(sheet, start - 1, width)] = False
+        keep[_section_heads(sheet, found.place, width)] = False
     columns = _columns(sheet, keep, width, source)
     if not keep.any():
         raise DataError(source, "it has a header but no rows; check the file")
-    skipped = [line for line in lines[~keep] if names is None or line != lines[start - 1]]
+    skipped = [line for line in lines[~keep] if names is None or line != lines[found.place]]
     notes = [f"skipped as a title or comment: line {listed(skipped, 3)}"] if skipped else []
     if any(place >= start and len(rows[place]) == width for place in comments):
         notes[0] += f"; {option('no_comments', True)} reads such rows as data"

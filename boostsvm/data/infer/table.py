@@ -14,7 +14,14 @@ from boostsvm.data.infer.drift import with_statistics
 from boostsvm.data.infer.label import CLASS_NAME, MOST_NUMBERED_CLASSES
 from boostsvm.data.infer.missing_codes import check_target, code_text, missing_code
 from boostsvm.data.infer.roles import Roles, assign_roles
-from boostsvm.data.infer.target import CLASSIFICATION, REGRESSION, class_targets, continuous_target
+from boostsvm.data.infer.target import (
+    CLASSIFICATION,
+    REGRESSION,
+    check_not_continuous,
+    class_targets,
+    continuous_target,
+)
+from boostsvm.data.infer.totals import leave_out_totals
 from boostsvm.data.weights import with_weights
 from boostsvm.errors import DataError, listed, option, quoted
 from boostsvm.options.settings import ReadOptions
@@ -37,13 +44,17 @@ def _check_times(table: RawTable, raw: RawColumn) -> None:
     table.notes.append(f"{reading}; {categorical} makes categories of it")
 
 
+def _numeric_column(raw: RawColumn, remedy: str) -> tuple[Column, Floats]:
+    if raw.kind == "times":
+        return Column(raw.position, raw.name, is_time=True), raw.hours(remedy)
+    return Column(raw.position, raw.name, unit=raw.unit), raw.numbers(remedy)
+
+
 def _feature(raw: RawColumn, is_forced: bool, notes: list[str]) -> tuple[Column, Floats]:
     drop, categorical = (option(key, raw.position + 1) for key in ("drop", "categorical"))
     if not is_forced and raw.kind in ("numbers", "times"):
         remedy = f"correct it (? is a missing value), or add {categorical} or {drop}"
-        is_time = raw.kind == "times"
-        values = raw.hours(remedy) if is_time else raw.numbers(remedy)
-        return Column(raw.position, raw.name, is_time=is_time), values
+        return _numeric_column(raw, remedy)
     categories, codes, remark = categorise(raw.tokens, as_spelled=is_forced)
     if len(categories) > max(_MANY_CATEGORIES, len(codes) // _FEW_ROWS_EACH):
         found = f"{len(categories)} categories, such as {quoted(categories[0])}"
@@ -61,7 +72,7 @@ def _missing_code_notes(columns: list[RawColumn]) -> list[str]:
     return [code_text(code, listed(where, 4)) for code, where in list(titles.items())[:5]]
 
 
-def _targets(table: RawTable, roles: Roles, task: str) -> tuple[Classes, Targets]:
+def _targets(table: RawTable, roles: Roles, task: str) -> tuple[Column, Classes, Targets]:
     label, source, lines = roles.label, table.source, table.lines
     is_forced = label.position in roles.categorical
     if task == "auto" and (is_forced or label.declared not in (None, "numbers")):
@@ -72,17 +83,26 @@ def _targets(table: RawTable, roles: Roles, task: str) -> tuple[Classes, Targets
     has_many = label.kind == "numbers" and len(label.levels) > MOST_NUMBERED_CLASSES
     if task == "auto" and has_many and not CLASS_NAME.fullmatch(loose_name(label.name)):
         raise continuous_target(source, label.levels)
-    found: tuple[Classes, Targets]
+    if task == "auto" and label.kind == "times":
+        check_not_continuous(source, label.hours("correct it"))
+    if task == "auto" and label.unit is not None:
+        check_not_continuous(source, label.values)
+    targets: Targets
     if task == "regression":
-        found = None, label.numbers("a regression needs one, so correct it")
+        if label.kind == "times" and label.position not in roles.kept:
+            _check_times(table, label)
+        classes = None
+        column, targets = _numeric_column(label, "a regression needs one, so correct it")
     else:
-        found = class_targets(label.tokens, lines, source, task, table.notes, is_forced)
+        column = Column(label.position, label.name)
+        classes, targets = class_targets(label.tokens, lines, source, task, table.notes, is_forced)
     if not label.is_text and label.position not in roles.kept:
         check_target(label.values, lines, source, label.position + 1)
-    return found
+    return column, classes, targets
 
 
 def table_dataset(table: RawTable, options: ReadOptions) -> Dataset:
+    leave_out_totals(table, options)
     roles, notes = assign_roles(table, options), table.notes
     columns = []
 
@@ -95,7 +115,7 @@ def table_dataset(table: RawTable, options: ReadOptions) -> Dataset:
 
     shape = len(table.lines), len(roles.features)
     features = from_columns(map(cells, roles.features), shape, table.is_sparse)
-    classes, targets = _targets(table, roles, options.task)
+    label, classes, targets = _targets(table, roles, options.task)
     notes += _missing_code_notes([raw for raw in roles.features if raw.position not in roles.kept])
     has_marks = options.decimal or any(any(raw.marks[:2]) for raw in table.columns)
     schema = Schema(
@@ -103,7 +123,7 @@ def table_dataset(table: RawTable, options: ReadOptions) -> Dataset:
         classes,
         np.empty(0, dtype=np.int64),
         with_statistics(columns, features),
-        Column(roles.label.position, roles.label.name),
+        label,
         table.filled_width,
         table.format.decimal if has_marks else None,
         table.missing,

@@ -47,6 +47,13 @@ def continuous_target(source: str, values: Floats) -> DataError:
     return DataError(source, f"{cause} and looks continuous; {remedy}")
 
 
+def check_not_continuous(source: str, values: Floats) -> None:
+    """For labels, such as "5 mg" or "1:30", that are numbers but are not spelled as plain ones."""
+    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if looks_continuous(levels, counts):
+        raise continuous_target(source, levels)
+
+
 def check_classes(source: str, counts: Ints, values: Floats | None, task: str) -> None:
     """Refuse what cannot be classified. `values` are the labels, if they are all numbers."""
     if task == "auto" and values is not None and looks_continuous(values, counts):

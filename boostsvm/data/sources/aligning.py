@@ -30,14 +30,19 @@ def _cells(cells: Floats, own: Column, wanted: Column) -> Floats:
     return np.where(codes < 0, np.nan, codes)
 
 
+def _meaning(column: Column) -> tuple[bool, str | None]:
+    """Whether it holds numbers, and in which unit."""
+    return column.categories is None, column.unit
+
+
 def _table_features(data: Dataset, schema: Schema) -> Matrix | None:
     own, places = data.schema.columns, list(range(len(data.schema.columns)))
     if all(any(column.name for column in side) for side in (own, schema.columns)):
         found = places_by_name(schema.columns, [column.name for column in own])
         places = require_places(schema.columns, found, data.source)
-    if [own[p].categories is None for p in places] != [
-        c.categories is None for c in schema.columns
-    ]:
+    if [_meaning(own[place]) for place in places] != list(map(_meaning, schema.columns)):
+        return None
+    if data.schema.label and schema.label and data.schema.label.unit != schema.label.unit:
         return None
     given, shape = data.features[:, places], (len(data), len(places))
     cells = map(_cells, columns_of(given), [own[place] for place in places], schema.columns)

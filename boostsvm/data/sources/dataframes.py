@@ -70,7 +70,7 @@ def _with_typed_classes(
     """A table's classes are text. Where the caller's are numbers or truth values, restore them."""
     assert data.schema.label is not None
     codes, first_rows = np.unique(data.targets, return_index=True)
-    rows = first_rows[codes >= 0].tolist()
+    rows = (data.lines[first_rows[codes >= 0]] - 1).tolist()
     if labels is None:
         classes = frame[rows, data.schema.label.position].to_list()
     else:

@@ -7,7 +7,7 @@ import numpy as np
 
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.formats.cells import Field, Table
-from boostsvm.data.infer.columns import RawColumn, RawTable
+from boostsvm.data.infer.columns import RawColumn, RawTable, field_rows
 from boostsvm.data.infer.identifiers import has_subject_name
 from boostsvm.data.infer.subjects import FEWEST_SUBJECTS, decides, is_label_again, subjects
 from boostsvm.errors import DataError, option, quoted
@@ -33,7 +33,9 @@ def _class_codes(data: Dataset) -> Ints | None:
 
 
 def _candidates(levels: list[Field], data: Dataset) -> list[_Candidate]:
-    table = RawTable(Table(levels, data.lines), data.source, ReadOptions(), None)
+    # A frame's lines count its rows from 1, and a row of sums may have been left out.
+    kept = [field_rows(level, data.lines - 1) for level in levels]
+    table = RawTable(Table(kept, data.lines), data.source, ReadOptions(), None)
     candidates = []
     for level in table.columns:
         level.title = f"the index {quoted(level.name)}"

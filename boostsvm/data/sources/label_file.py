@@ -1,26 +1,49 @@
 """Labels that come in a file of their own."""
 
+from collections.abc import Hashable
+from operator import eq
+
 from boostsvm.data.dataset import Schema
 from boostsvm.data.formats.cells import Field, Table
 from boostsvm.data.formats.delimited import read_delimited
-from boostsvm.data.infer.columns import RawTable
+from boostsvm.data.formats.tokens import by_value
+from boostsvm.data.infer.columns import RawTable, loose_name
 from boostsvm.data.infer.comments import is_word
 from boostsvm.data.infer.label import is_named_as_label, label_question
 from boostsvm.data.infer.roles import find_columns
 from boostsvm.data.infer.sheet import tabulated
 from boostsvm.data.sources.unpacking import read_text
-from boostsvm.errors import DataError, counted
+from boostsvm.errors import DataError, counted, quoted
 from boostsvm.options.settings import ReadOptions
 
 
-def _check_order(labels: Table, data: Table, path: str) -> None:
-    """Rows are paired by their order, which IDs in both files can show to be wrong."""
-    named = {field.name: field for field in data.fields if field.name}
-    pairs = [(labels.fields[0], data.fields[0])]
-    pairs += [(field, named[field.name]) for field in labels.fields if field.name in named]
-    for own, theirs in (map(list, (a.texts(), b.texts())) for a, b in pairs):
-        if own != theirs and len(set(own)) == len(own) and set(own) == set(theirs):
-            raise DataError(path, "its IDs are in another order than the data's; sort both alike")
+def _ids(field: Field) -> list[Hashable]:
+    """With one spelling of each number, as a workbook's 7 is a CSV file's 7.0 or 007."""
+    return list(map(by_value, field.texts()))
+
+
+def _are_same_ids(own: list[Hashable], theirs: list[Hashable]) -> bool:
+    """Whether most rows have a value of their own that the other column has too."""
+    return 2 * len(set(own) & set(theirs)) > len(own)
+
+
+def _check_order(labels: Table, label: Field, data: Table, path: str) -> None:
+    """Rows are paired by their order, so a column that both files have must agree in each row."""
+    data_by_name = {loose_name(field.name): field for field in data.fields if field.name}
+    for field in labels.fields:
+        if field is label:
+            continue
+        namesake = data_by_name.get(loose_name(field.name))
+        own = _ids(field)
+        theirs = _ids(namesake or data.fields[0])
+        if own == theirs or not (namesake or _are_same_ids(own, theirs)):
+            continue
+        row = list(map(eq, own, theirs)).index(False)
+        own_id = quoted(list(field.texts())[row])
+        their_id = quoted(list((namesake or data.fields[0]).texts())[row])
+        cause = f"its IDs are in another order than the data's, with {own_id} for {their_id}"
+        remedy = "give both files the same rows, sorted alike"
+        raise DataError(path, f"{cause}; {remedy}", int(labels.lines[row]))
 
 
 def _label_field(table: Table, path: str, options: ReadOptions, schema: Schema | None) -> Field:
@@ -60,5 +83,5 @@ def read_labels(
         raise DataError(path, cause)
     field = _label_field(table, path, options, schema)
     if data is not None and len(table.fields) > 1:
-        _check_order(table, data, path)
+        _check_order(table, field, data, path)
     return Field(field.name or "labels", field.unpacked())

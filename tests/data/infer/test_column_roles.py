@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from helpers import write
 from tables import COUNT, LABELS, cycled, feature_names, noise, table, with_feature, with_label
 
 import boostsvm
@@ -156,3 +157,29 @@ def test_a_sex_is_no_rival_of_the_last_column():
 def test_the_label_under_other_names_is_pointed_out():
     data = boostsvm.load(table({"x": noise(), "v": cycled(7, 8, 9), "class": cycled(*"abc")}))
     assert "label again; if so, add drop=2" in data.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("train", cycled(0, 1, 1)),
+        ("is_test", cycled(False, True)),
+        ("fold", cycled(1, 2, 3)),
+        ("Usage", cycled("Training", "Test", "val")),
+    ],
+)
+def test_a_split_flag_is_never_guessed_to_be_the_label(name, values):
+    data = table({"u": noise(), "v": noise(1), name: values})
+    with pytest.raises(BoostSVMError, match=rf"\({name}\) seems to mark a split"):
+        boostsvm.load(data)
+    assert boostsvm.load(data, label=name).schema.label.name == name
+
+
+@pytest.mark.parametrize("last", ["call", "call.1"])
+def test_a_repeated_name_is_never_guessed_to_be_the_label(last):
+    calls = cycled("on", "off", "on")
+    rows = table([noise(), LABELS, noise(1), calls]).read_text("utf-8")
+    data = write("d", f"u,call,v,{last}\n{rows}")
+    with pytest.raises(BoostSVMError, match="the label could be"):
+        boostsvm.load(data)
+    assert boostsvm.load(data, label=4).schema.classes == ("off", "on")

@@ -97,3 +97,10 @@ def test_evaluate_agrees_with_predict(classes):
     expected = pytest.approx(100 * np.mean(model.predict(points) == others))
     assert model.evaluate(points, others) == expected
     assert model.evaluate(boostsvm.load(points, others)) == expected
+
+
+def test_a_column_that_was_nearly_always_missing_is_not_pointed_out():
+    rows = 400
+    columns = {"u": np.sin(range(rows)), "rare": [1, 2, *"?" * (rows - 2)], "class": [0, 1] * 200}
+    model = saved(table(columns))
+    assert warned(model, table({"u": columns["u"], "rare": "?" * rows}, name="new")) == ""

@@ -104,7 +104,7 @@ def test_every_way_of_saving_gives_the_same_rows(way):
             "declared numeric",
         ),
         (CSV.replace("\n2.25", "\ninf"), "line 4: 'inf' .* infinite"),
-        (CSV.replace(".5,", ".5%,"), "line 2: '-3.5%'"),
+        (CSV.replace(".5,Y", ".5%,Y"), "line 3: .* a fraction or a percentage"),
         (joined([NAMES]), "only a header"),
         (CSV.replace(",No\n", ',"No\n', 1), "line 3: a quote"),
         ("\n<!DOCTYPE html>\n<html><p>1,2</p>\n", "web page"),
