@@ -14,10 +14,13 @@ if TYPE_CHECKING:
 
 
 class Tally(NamedTuple):
-    """Rows by class: rightly predicted, truly in it, and predicted to be. Tallies add up."""
+    """Three counts of rows for each class. The tallies of several folds can be added up."""
 
+    # The class's rows that were predicted rightly.
     hits: Floats
+    # The rows that truly are of the class.
     actual: Floats
+    # The rows that were predicted to be of the class.
     predicted: Floats
 
     @classmethod
@@ -28,39 +31,64 @@ class Tally(NamedTuple):
 
         classes = max(classes, int(truth.max()) + 1, int(predictions.max()) + 1)
         weights = np.ones(len(truth)) if class_weights is None else class_weights[truth]
-        parts = (
-            (truth, weights * (truth == predictions)),
-            (truth, weights),
-            (predictions, weights),
+
+        def by_class(codes: Ints, row_weights: Floats) -> Floats:
+            return np.bincount(codes, row_weights, minlength=classes).astype(float)
+
+        return cls(
+            hits=by_class(truth, weights * (truth == predictions)),
+            actual=by_class(truth, weights),
+            predicted=by_class(predictions, weights),
         )
-        return cls(*(np.bincount(codes, by, classes).astype(float) for codes, by in parts))
 
     def against_rest(self, code: int) -> Tally:
-        """Of two classes: that one, and all others together."""
+        """The tally of two classes: first that one, and then all others together."""
         import numpy as np
 
-        rows, (hits, actual, predicted) = self.actual.sum(), (part[code] for part in self)
-        rest = rows - actual - predicted + hits, rows - actual, rows - predicted
-        return Tally(*np.array([(hits, actual, predicted), rest]).T)
+        rows = self.actual.sum()
+        hits, actual, predicted = (counts[code] for counts in self)
+        true_negatives = rows - actual - predicted + hits
+        return Tally(
+            hits=np.array([hits, true_negatives]),
+            actual=np.array([actual, rows - actual]),
+            predicted=np.array([predicted, rows - predicted]),
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Metric:
     name: str
     title: str
-    # The formula's arguments: a Tally, or that of a positive class against the rest; or else the
-    # truth, with scores or probabilities by class, or with predicted numbers.
+    # What the formula takes:
+    #   tally          a Tally
+    #   positive       the Tally of the positive class against the rest
+    #   ranking        the true classes, and scores by class and row
+    #   probabilities  the true classes, and probabilities by class and row
+    #   numbers        the true and the predicted numbers
     needs: Literal["tally", "positive", "ranking", "probabilities", "numbers"]
     formula: Callable[..., float | None]
-    # From wrong to right: 100 for percent, and None if the target's unit decides.
+    # The width of the metric's usual range: 100 for percent, or None if it has the target's unit.
     span: float | None = 100.0
     lower_is_better: bool = False
-    # Whether every row counts alike, so that a single split can be judged row by row.
+    # Whether it is a mean over the rows, so that a single split can be tested row by row.
     is_row_mean: bool = False
 
     @property
     def regression(self) -> bool:
         return self.needs == "numbers"
+
+    @property
+    def needs_tally(self) -> bool:
+        return self.needs in ("tally", "positive")
+
+    @property
+    def is_unitless(self) -> bool:
+        """Whether its values on different data sets can be compared."""
+        return self.span is not None
+
+    @property
+    def is_percentage(self) -> bool:
+        return self.span == 100
 
     @property
     def key(self) -> str:
@@ -69,7 +97,8 @@ class Metric:
 
     @property
     def heading(self) -> str:
-        return self.title[0].upper() + self.title[1:] + " (%)" * (self.span == 100)
+        title = self.title[0].upper() + self.title[1:]
+        return f"{title} (%)" if self.is_percentage else title
 
     def measure(
         self,
@@ -80,18 +109,23 @@ class Metric:
     ) -> float | None:
         if self.needs == "tally":
             return self.formula(Tally.of(truth, predictions, class_weights=class_weights))
-        said = predictions if self.regression else ranking
-        return None if said is None else self.formula(truth, said)
+        if self.regression:
+            return self.formula(truth, predictions)
+        return None if ranking is None else self.formula(truth, ranking)
 
     def merit(self, value: float | None) -> float:
-        """The value turned so that more is better, with an undefined one worst."""
+        """The value, negated if need be so that more is better. An undefined one is the worst."""
         if value is None:
             return -math.inf
         return -value if self.lower_is_better else value
 
     def text(self, value: float | None, sign: str = "") -> str:
-        style = ".2f" if self.span == 100 else ".3f" if self.span else ".4g"
-        return "n/a" if value is None else f"{value:{sign}{style}}"
+        """The value as tables show it. With `sign` "+", a positive value shows its sign too."""
+        if value is None:
+            return "n/a"
+        if self.is_percentage:
+            return f"{value:{sign}.2f}"
+        return f"{value:{sign}.3f}" if self.is_unitless else f"{value:{sign}.4g}"
 
 
 def rate_text(rate: float | None) -> str:
@@ -104,44 +138,53 @@ def _accuracy(tally: Tally) -> float:
 
 
 def _recalls(tally: Tally) -> list[float]:
-    """Of the classes that occur, if there are several."""
+    """The recall of each class that occurs; or none at all, if only one class does."""
     seen = tally.actual > 0
     return (tally.hits[seen] / tally.actual[seen]).tolist() if seen.sum() > 1 else []
 
 
 def _balanced_accuracy(tally: Tally) -> float | None:
-    return 100 * (sum(recalls) / len(recalls)) if (recalls := _recalls(tally)) else None
+    recalls = _recalls(tally)
+    return 100 * (sum(recalls) / len(recalls)) if recalls else None
 
 
 def _g_mean(tally: Tally) -> float | None:
     recalls = _recalls(tally)
-    return 100 * math.prod(one ** (1 / len(recalls)) for one in recalls) if recalls else None
+    return 100 * math.prod(recall ** (1 / len(recalls)) for recall in recalls) if recalls else None
 
 
-def _f1(tally: Tally) -> float | None:
-    both = tally.actual + tally.predicted
-    return float(200 * (tally.hits[both > 0] / both[both > 0]).mean()) if _recalls(tally) else None
+def _macro_f1(tally: Tally) -> float | None:
+    """The mean over classes of 2 × hits / (actual + predicted), in percent."""
+    if not _recalls(tally):
+        return None
+    totals = tally.actual + tally.predicted
+    occurs = totals > 0
+    return float(200 * (tally.hits[occurs] / totals[occurs]).mean())
 
 
 def _mcc(tally: Tally) -> float | None:
+    """Matthews' correlation. It is undefined if the truth or the predictions have one class."""
     hits, actual, predicted = tally
     if min((actual > 0).sum(), (predicted > 0).sum()) < 2:
         return None
     rows = actual.sum()
-    spread = (rows**2 - predicted @ predicted) * (rows**2 - actual @ actual)
-    return float((hits.sum() * rows - actual @ predicted) / math.sqrt(spread))
+    covariance = hits.sum() * rows - actual @ predicted
+    variances = (rows**2 - predicted @ predicted) * (rows**2 - actual @ actual)
+    return float(covariance / math.sqrt(variances))
 
 
 def _auc(truth: Ints, ranking: Floats) -> float | None:
     """The mean over classes of the area under that class's ROC curve against the rest."""
     areas = []
     for code, scores in enumerate(ranking):
-        inside, outside = scores[truth == code], scores[truth != code]
-        if len(inside) and len(outside):
-            outside.sort()
-            # The rows below, plus half of the tied ones.
-            below = outside.searchsorted(inside) + outside.searchsorted(inside, "right")
-            areas.append(below.mean() / (2 * len(outside)))
+        positives = scores[truth == code]
+        negatives = scores[truth != code]
+        if len(positives) and len(negatives):
+            # The area is the chance that a positive outscores a negative, with a tie as half.
+            negatives.sort()
+            below = negatives.searchsorted(positives, "left")
+            below_or_tied = negatives.searchsorted(positives, "right")
+            areas.append((below + below_or_tied).mean() / (2 * len(negatives)))
     return float(sum(areas) / len(areas)) if areas else None
 
 
@@ -150,8 +193,8 @@ def _recall(tally: Tally, code: int) -> float | None:
 
 
 def _positive_f1(tally: Tally) -> float | None:
-    both = tally.actual[0] + tally.predicted[0]
-    return float(200 * tally.hits[0] / both) if tally.actual[0] else None
+    total = tally.actual[0] + tally.predicted[0]
+    return float(200 * tally.hits[0] / total) if tally.actual[0] else None
 
 
 def _log_loss(truth: Ints, probabilities: Floats) -> float:
@@ -172,13 +215,13 @@ def _r2(truth: Floats, predictions: Floats) -> float | None:
     return 1 - _mse(truth, predictions) / float(truth.var()) if truth.min() < truth.max() else None
 
 
-# Each task's first metric is its default.
+# The metrics that a search can optimise. Each task's first is its default.
 METRICS = {
     metric.name: metric
     for metric in (
         Metric("accuracy", "accuracy", "tally", _accuracy, is_row_mean=True),
         Metric("balanced-accuracy", "balanced accuracy", "tally", _balanced_accuracy),
-        Metric("f1", "macro F1", "tally", _f1),
+        Metric("f1", "macro F1", "tally", _macro_f1),
         Metric("g-mean", "G-mean", "tally", _g_mean),
         Metric("mcc", "MCC", "tally", _mcc, span=2.0),
         Metric("auc", "AUC", "ranking", _auc, span=1.0),
@@ -188,9 +231,13 @@ METRICS = {
 }
 MSE = METRICS["mse"]
 R2 = METRICS["r2"]
-LOG_LOSS = Metric("log-loss", "log loss", "probabilities", _log_loss, 1.0, lower_is_better=True)
+LOG_LOSS = Metric(
+    "log-loss", "log loss", "probabilities", _log_loss, span=1.0, lower_is_better=True
+)
+SENSITIVITY = Metric("sensitivity", "sensitivity", "positive", lambda tally: _recall(tally, 0))
+# The metrics that need to be told which class is the positive one.
 POSITIVE_METRICS = (
-    Metric("sensitivity", "sensitivity", "positive", lambda tally: _recall(tally, 0)),
+    SENSITIVITY,
     Metric("specificity", "specificity", "positive", lambda tally: _recall(tally, 1)),
     Metric("positive-f1", "F1 of the positive class", "positive", _positive_f1),
 )
@@ -203,9 +250,12 @@ def metrics_for(regression: bool) -> list[Metric]:
 
 
 def chosen_metric(name: str | None, regression: bool) -> Metric:
+    """The metric of that name, which must suit the task, or without a name the task's default."""
     suitable = metrics_for(regression)
-    if name is not None and STUDY_METRICS[name].regression != regression:
-        task, names = "a regression" if regression else "classes", (m.name for m in suitable)
-        cause = f"{option('metric', name)} does not suit {task}; use {', '.join(names)}"
-        raise BoostSVMError(cause)
-    return suitable[0] if name is None else STUDY_METRICS[name]
+    if name is None:
+        return suitable[0]
+    if STUDY_METRICS[name].regression != regression:
+        task = "a regression" if regression else "classes"
+        names = ", ".join(metric.name for metric in suitable)
+        raise BoostSVMError(f"{option('metric', name)} does not suit {task}; use {names}")
+    return STUDY_METRICS[name]

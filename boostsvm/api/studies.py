@@ -16,17 +16,19 @@ from boostsvm.errors import BoostSVMError, listed, option, with_keywords
 from boostsvm.metrics import STUDY_METRICS
 from boostsvm.options.declaration import known_name
 from boostsvm.options.settings import STUDY_FORMATS, Protocol, ReadOptions, Settings
-from boostsvm.report.folder import claim_folder, metric_folder, remove_stale, write_folder
+from boostsvm.report.folder import metric_folder, write_folder
+from boostsvm.report.ownership import claim_folder, remove_stale
 from boostsvm.report.records import result_rows
 from boostsvm.report.render import render
 from boostsvm.study.columns import check_reference
 from boostsvm.study.config import read_config
 from boostsvm.study.plan import Plan, make_plan
+from boostsvm.study.positive_class import check_positive
 from boostsvm.study.results import Manifest
 from boostsvm.study.runner import Study
-from boostsvm.study.scores import check_positive
 from boostsvm.study.store import Store, open_store, stored_manifest
-from boostsvm.study.summary import Summary, shown_metric, summarise
+from boostsvm.study.summarising import shown_metric, summarise
+from boostsvm.study.summary import Summary
 from boostsvm.study.verdict import verdict
 from boostsvm.support.files import PathLike, Unwritable
 

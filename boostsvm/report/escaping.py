@@ -1,12 +1,14 @@
 """Users' text, made to stay text in each kind of output."""
 
 import csv
+import html
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import repeat
 from typing import Any
 
+# How LaTeX spells each character that it would obey, or could not print.
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -23,20 +25,36 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "²": r"$^2$",
     "γ": r"$\gamma$",
 }
+# pdfLaTeX stops at a letter from this code point on, where the Latin ones end.
+_FIRST_NON_LATIN = 0x180
+# A spreadsheet runs a cell that starts with one of these as a formula.
+_FORMULA_STARTS = ("=", "+", "-", "@")
+# A signed number starts like a formula, but is harmless.
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d.]+(e[-+]?\d+)?")
 
 
 def printable(text: object) -> str:
     """On one line, with control characters spelled out so that no terminal obeys them."""
-    if (text := str(text)).isprintable():
+    text = str(text)
+    if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def _latex_character(char: str) -> str:
+    if char in _LATEX:
+        return _LATEX[char]
+    return char if ord(char) < _FIRST_NON_LATIN else f"(U+{ord(char):04X})"
 
 
 def latex(text: str) -> str:
-    # pdfLaTeX stops at a letter beyond the Latin ones, so those are written as code points.
-    spelled = (_LATEX.get(c, c if ord(c) < 0x180 else f"(U+{ord(c):04X})") for c in printable(text))
-    return re.sub(r"-(?=-)", "-{}", "".join(spelled))
+    spelled = "".join(map(_latex_character, printable(text)))
+    # LaTeX would join two hyphens into a dash.
+    return re.sub(r"-(?=-)", "-{}", spelled)
+
+
+def html_text(text: str) -> str:
+    return html.escape(printable(text))
 
 
 def markdown(text: str) -> str:
@@ -50,11 +68,10 @@ def csv_cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = printable(value)
-    # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _PLAIN_NUMBER.fullmatch(
-        text
-    )
-    return "'" + text if is_formula else text
+    if text.lstrip().startswith(_FORMULA_STARTS) and not _PLAIN_NUMBER.fullmatch(text):
+        # After an apostrophe, a spreadsheet takes the cell for text.
+        return "'" + text
+    return text
 
 
 def _csv_lines(rows: Iterable[Iterable[Any]]) -> str:
@@ -69,8 +86,14 @@ def csv_text(rows: Iterable[Mapping[str, Any]], columns: list[str]) -> str:
 
 
 def csv_blocks(columns: list[str], blocks: Iterable[list[Any]]) -> Iterator[bytes]:
-    """A block has for each column one value for all rows, or an array of finished cells."""
+    """A CSV file in pieces: its header, and then each block of rows.
+
+    For each column, a block has either an array of finished cells or one value for all its rows.
+    """
     yield _csv_lines([columns]).encode()
     for block in blocks:
-        cells = (v.tolist() if hasattr(v, "tolist") else repeat(csv_cell(v)) for v in block)
-        yield _csv_lines(zip(*cells, strict=False)).encode(errors="replace")
+        by_column = (
+            column.tolist() if hasattr(column, "tolist") else repeat(csv_cell(column))
+            for column in block
+        )
+        yield _csv_lines(zip(*by_column, strict=False)).encode(errors="replace")

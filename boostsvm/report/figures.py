@@ -10,14 +10,17 @@ from typing import Any
 
 from boostsvm.report.escaping import printable
 
-_LONGEST_NAME = 40
-# For each format, the metadata to leave out so that equal figures give equal files.
+# Unless a figure says otherwise, it shortens a name to this many characters.
+_MAX_NAME_CHARACTERS = 40
+# The formats that figures can be saved in. Each has the metadata that it must leave out, so that
+# equal figures give equal files.
 _FORMATS: dict[str, dict[str, None] | None] = {
     "png": {"Software": None},
     "pdf": {"CreationDate": None},
     "svg": {"Date": None},
     **dict.fromkeys(("eps", "ps", "jpg", "jpeg", "tif", "tiff", "webp")),
 }
+# These are matplotlib's settings for every figure.
 _STYLE: Any = {
     # With math parsing on, a name that holds $ would be typeset, or fail to be.
     "text.parse_math": False,
@@ -27,14 +30,17 @@ _STYLE: Any = {
     "figure.labelsize": "medium",
     "figure.titlesize": "medium",
     "legend.frameon": False,
-    # Publishers refuse the default, Type 3.
+    # This embeds TrueType fonts. Publishers refuse the default, Type 3.
     "pdf.fonttype": 42,
     "ps.fonttype": 42,
+    # Without a fixed salt, the IDs in an SVG file are random.
     "svg.hashsalt": "boostsvm",
 }
 # Okabe and Ito's colours, which colour-blind readers can tell apart, without the palest.
 _COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+# Lines take these dashes in turn.
 _DASHES = ("--", "-", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
+# Lines take these markers in turn.
 _MARKERS = "os^DvPX*"
 
 
@@ -47,18 +53,22 @@ def format_of(path: str) -> str:
     return suffix if suffix in _FORMATS else "png"
 
 
-def label(text: str, longest: int = _LONGEST_NAME) -> str:
-    text, half = printable(text), (longest - 3) // 2
-    return text if len(text) <= longest else f"{text[:half]}...{text[-half:]}"
+def shortened(text: str, longest: int = _MAX_NAME_CHARACTERS) -> str:
+    """Users' text for a figure: printable, and with its middle left out if it is too long."""
+    text = printable(text)
+    if len(text) <= longest:
+        return text
+    half = (longest - len("...")) // 2
+    return f"{text[:half]}...{text[-half:]}"
 
 
-def look(place: int) -> dict[str, Any]:
-    """A line's style. Dashes and markers tell lines apart without their colours."""
+def line_style(number: int) -> dict[str, Any]:
+    """The style of a figure's n-th line. Dashes and markers tell lines apart without colour."""
     return {
-        "color": _COLOURS[place % len(_COLOURS)],
-        "linestyle": _DASHES[place % len(_DASHES)],
-        "marker": _MARKERS[place % len(_MARKERS)],
-        "markerfacecolor": "white" if place % 2 else None,
+        "color": _COLOURS[number % len(_COLOURS)],
+        "linestyle": _DASHES[number % len(_DASHES)],
+        "marker": _MARKERS[number % len(_MARKERS)],
+        "markerfacecolor": "white" if number % 2 else None,
         "markersize": 3.5,
         "linewidth": 1.1,
     }
@@ -66,7 +76,10 @@ def look(place: int) -> dict[str, Any]:
 
 @contextmanager
 def drawing(width: float, height: float, files: dict[str, bytes]) -> Iterator[Any]:
-    """A figure of that many inches. Once the block ends, `files` has it in each of its formats."""
+    """Yield an empty figure of that many inches, and save it when the block ends.
+
+    The keys of `files` are the formats to save it in, and their values become the files' bytes.
+    """
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -76,7 +89,8 @@ def drawing(width: float, height: float, files: dict[str, bytes]) -> Iterator[An
         yield figure
         for kind in files:
             details: Any = {"metadata": _FORMATS[kind]} if _FORMATS[kind] else {}
-            figure.savefig(out := io.BytesIO(), format=kind, dpi=170, **details)
+            out = io.BytesIO()
+            figure.savefig(out, format=kind, dpi=170, **details)
             files[kind] = out.getvalue()
             # The layout takes longer than the drawing, and holds for every format.
             figure.set_layout_engine(None)

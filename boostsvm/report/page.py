@@ -4,8 +4,10 @@ import base64
 import html
 
 from boostsvm.errors import with_flags
-from boostsvm.report.layout import ReportTable, as_html, html_text
-from boostsvm.report.plots import Plot
+from boostsvm.report.escaping import html_text
+from boostsvm.report.layout.html import as_html
+from boostsvm.report.layout.table import ReportTable
+from boostsvm.report.plots.selection import Plot
 from boostsvm.study.summary import Summary
 from boostsvm.study.verdict import verdict
 
@@ -33,7 +35,7 @@ summary { cursor: pointer; margin: .4em 0; }
 """
 
 
-def _folded(title: str, content: str) -> str:
+def _collapsible(title: str, content: str) -> str:
     return f"<details><summary>{html_text(title)}</summary>\n{content}</details>"
 
 
@@ -46,15 +48,25 @@ def page(
     summary: Summary,
     tables: list[ReportTable],
     plots: list[Plot],
-    further: dict[str, list[ReportTable]],
+    further_tables: dict[str, list[ReportTable]],
     record: str,
 ) -> str:
-    """The answer comes first: the verdict, the first table and the figures."""
+    """The answer comes first: the verdict, the first table and the figures.
+
+    The `further_tables`, by heading, and the study's `record` in JSON start out collapsed.
+    """
     parts = [f"<p class='verdict'>{html_text(verdict(summary))}</p>"]
     parts += [f"<p>{html_text(with_flags(cause))}</p>" for cause in summary.failures.values()]
-    parts += [*map(as_html, tables[:1]), *["<h2>Figures</h2>"] * bool(plots), *map(_picture, plots)]
-    parts += [*["<h2>Tables</h2>"] * (len(tables) > 1), *map(as_html, tables[1:]), "<h2>More</h2>"]
-    parts += [_folded(title, "".join(map(as_html, own))) for title, own in further.items() if own]
+    if tables:
+        parts.append(as_html(tables[0]))
+    if plots:
+        parts += ["<h2>Figures</h2>", *map(_picture, plots)]
+    if len(tables) > 1:
+        parts += ["<h2>Tables</h2>", *map(as_html, tables[1:])]
+    parts.append("<h2>More</h2>")
+    for heading, group in further_tables.items():
+        if group:
+            parts.append(_collapsible(heading, "".join(map(as_html, group))))
     versions = "Versions, seeds, data hashes and settings"
-    parts.append(_folded(versions, f"<pre>{html.escape(record)}</pre>"))
+    parts.append(_collapsible(versions, f"<pre>{html.escape(record)}</pre>"))
     return _HEAD + "\n".join(parts) + "\n</body></html>\n"

@@ -4,73 +4,97 @@ from dataclasses import asdict
 from typing import Any
 
 from boostsvm.errors import with_flags
-from boostsvm.metrics import METRICS, STUDY_METRICS, metrics_for
+from boostsvm.metrics import METRICS, STUDY_METRICS
 from boostsvm.report.escaping import csv_text
 from boostsvm.study.summary import Section, SetResult, Summary
 from boostsvm.study.verdict import verdict
 
 Row = dict[str, Any]
+# These fields of a FoldResult are columns of folds.csv.
 _FOLD_FIELDS = ("test_rows", "members", "cost", "gamma", "scale", "seconds", "tuning_seconds")
-# Columns that only some studies have come last, so that the others keep their places.
-_LAST = tuple(m.key for name, m in STUDY_METRICS.items() if name not in METRICS)
-_LAST += ("reference", "variant", "vary_")
+# Scripts can count on these columns of a CSV file, even when every data set failed.
+_FIRST_COLUMNS = ("dataset", "method", "accuracy")
+# Only some studies have the columns that start like this. They come last, so that all other
+# columns keep their places.
+_LAST_COLUMN_PREFIXES = (
+    *(metric.key for name, metric in STUDY_METRICS.items() if name not in METRICS),
+    "reference",
+    "variant",
+    "vary_",
+)
 
 
-def _sweep_fields(summary: Summary, name: str) -> Row:
-    column, sweep = summary.manifest.columns[name], summary.manifest.sweep
+def _sweep_fields(summary: Summary, method: str) -> Row:
+    sweep = summary.manifest.sweep
+    if not sweep:
+        return {}
+    column = summary.manifest.columns[method]
     values = {f"vary_{setting}": column.at.get(setting) for setting in sweep}
-    return {"variant": column.variant, **values} if sweep else {}
+    return {"variant": column.variant, **values}
 
 
-def _result_row(section: Section, one: SetResult, method: str) -> Row:
-    result, row = one.methods[method], dict[str, Any](dataset=one.name, method=method)
+def _result_row(section: Section, dataset: SetResult, method: str) -> Row:
+    result = dataset.methods[method]
+    row: Row = {"dataset": dataset.name, "method": method}
     for metric in section.metrics:
-        score = result.scores[metric.name]
-        row |= {metric.key: score.mean, f"{metric.key}_sd": score.sd}
-    difference, low, high, p = result.difference or (None,) * 4
-    return (
-        row
-        | {"metric": one.metric.name, "baseline": one.baseline[one.metric.name].mean}
-        | {"best": method in one.best(), "difference": difference}
-        | {"difference_low": low, "difference_high": high}
-        | {"p": p, "p_holm": result.p_holm, "folds": len(result.folds)}
-        | {field: result.average(field) for field in ("members", "seconds")}
-        | {"reference": section.against.get(method)}
-    )
+        row[metric.key] = result.scores[metric.name].mean
+        row[f"{metric.key}_sd"] = result.scores[metric.name].sd
+    difference, low, high, p = result.difference or (None, None, None, None)
+    return row | {
+        "metric": dataset.metric.name,
+        "baseline": dataset.baseline[dataset.metric.name].mean,
+        "best": method in dataset.best_methods(),
+        "difference": difference,
+        "difference_low": low,
+        "difference_high": high,
+        "p": p,
+        "p_holm": result.p_holm,
+        "folds": len(result.folds),
+        "members": result.average("members"),
+        "seconds": result.average("seconds"),
+        "reference": section.references.get(method),
+    }
 
 
 def result_rows(summary: Summary) -> list[Row]:
     """A row for each data set and method. A data set that failed has only its error."""
-    return [
-        _result_row(section, one, method) | _sweep_fields(summary, method)
+    rows = [
+        _result_row(section, dataset, method) | _sweep_fields(summary, method)
         for section in summary.sections
-        for one in section.sets
-        for method in one.methods
-    ] + [
-        {"dataset": name, "method": method, "error": with_flags(error)}
-        for name, error in summary.failures.items()
-        for method in summary.manifest.methods
+        for dataset in section.sets
+        for method in dataset.methods
     ]
+    for name, error in summary.failures.items():
+        for method in summary.manifest.methods:
+            rows.append({"dataset": name, "method": method, "error": with_flags(error)})
+    return rows
+
+
+def _fold_row(section: Section, dataset: SetResult, method: str, split: int) -> Row:
+    result = dataset.methods[method]
+    repeat, fold = dataset.record.splits[split]
+    row: Row = {"dataset": dataset.name, "method": method, "repeat": repeat + 1, "fold": fold + 1}
+    for metric in section.metrics:
+        row[metric.key] = result.scores[metric.name].by_fold[split]
+    for field in _FOLD_FIELDS:
+        row[field] = getattr(result.folds[split], field)
+    return row
 
 
 def fold_rows(summary: Summary) -> list[Row]:
+    """A row for each data set, method and fold."""
     return [
-        {"dataset": one.name, "method": method, "repeat": repeat + 1, "fold": fold + 1}
-        | {m.key: result.scores[m.name].by_fold[place] for m in section.metrics}
-        | {field: getattr(result.folds[place], field) for field in _FOLD_FIELDS}
-        | _sweep_fields(summary, method)
+        _fold_row(section, dataset, method, split) | _sweep_fields(summary, method)
         for section in summary.sections
-        for one in section.sets
-        for method, result in one.methods.items()
-        for place, (repeat, fold) in enumerate(one.record.splits)
+        for dataset in section.sets
+        for method in dataset.methods
+        for split in range(len(dataset.record.splits))
     ]
 
 
 def rows_as_csv(rows: list[Row]) -> str:
-    # Scripts can count on the first metric's column even when every data set failed.
-    first = ["dataset", "method", metrics_for(False)[0].key]
-    columns = dict.fromkeys([*first, *(name for row in rows for name in row)])
-    return csv_text(rows, sorted(columns, key=lambda name: name.startswith(_LAST)))
+    columns = dict.fromkeys([*_FIRST_COLUMNS, *(name for row in rows for name in row)])
+    return csv_text(rows, sorted(columns, key=lambda name: name.startswith(_LAST_COLUMN_PREFIXES)))
 
 
 def study_record(summary: Summary) -> Row:
@@ -78,7 +102,8 @@ def study_record(summary: Summary) -> Row:
     record = asdict(summary.manifest)
     for dataset in record["datasets"]:
         del dataset["keys"], dataset["splits"]
-        dataset["error"] = dataset["error"] and with_flags(dataset["error"])
+        if dataset["error"]:
+            dataset["error"] = with_flags(dataset["error"])
     return record
 
 
@@ -91,7 +116,7 @@ def as_json(summary: Summary) -> Row:
                 "metric": section.ranked_by.name,
                 "datasets": section.ranked_sets,
                 "friedman_p": section.friedman_p,
-                "methods": {method: asdict(one) for method, one in section.standings.items()},
+                "methods": {name: asdict(standing) for name, standing in section.standings.items()},
             }
             for section in summary.sections
         ],

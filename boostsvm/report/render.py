@@ -3,57 +3,81 @@
 import json
 from dataclasses import replace
 
-from boostsvm.metrics import LOG_LOSS, POSITIVE_METRICS
+from boostsvm.metrics import LOG_LOSS, SENSITIVITY
 from boostsvm.report import escaping
 from boostsvm.report.captions import brief_setup_text
-from boostsvm.report.latex import as_latex
-from boostsvm.report.layout import ReportTable, as_markdown, as_text
+from boostsvm.report.layout.latex import as_latex
+from boostsvm.report.layout.table import ReportTable
+from boostsvm.report.layout.text import as_markdown, as_text
 from boostsvm.report.records import as_json, result_rows, rows_as_csv
 from boostsvm.report.set_tables import datasets_table, failures_table
+from boostsvm.report.standings_table import standings_table
 from boostsvm.report.tables import Tables
-from boostsvm.study.summary import Summary
+from boostsvm.study.results import Manifest
+from boostsvm.study.summary import Section, Summary
 from boostsvm.study.verdict import verdict
 
 
-def main_tables(summary: Summary, brief: bool = False) -> list[ReportTable]:
-    """If `brief`, only what a terminal has room for, with the methods described once."""
-    tables, manifest = [], summary.manifest
+def _leading_tables(manifest: Manifest, section: Section, with_ranks: bool) -> list[ReportTable]:
+    """The tables that every format starts with: the scores, the positive class and the ranks."""
+    maker = Tables(manifest, section)
+    tables = [maker.scores(maker.metric)]
+    if SENSITIVITY in section.metrics:
+        tables.append(maker.positive_class())
+    if with_ranks and section.ranked_sets > 1 and len(section.methods) > 1:
+        tables.append(standings_table(manifest, section))
+    return tables
+
+
+def _finished(tables: list[ReportTable], summary: Summary) -> list[ReportTable]:
+    """With the table of failures, and without any table that has no rows."""
+    return [table for table in [*tables, failures_table(summary)] if table.rows]
+
+
+def _terminal_tables(summary: Summary) -> list[ReportTable]:
+    """Only what a terminal has room for, with the methods described once."""
+    manifest = summary.manifest
+    tables = []
     for section in summary.sections:
-        whole, more = Tables(manifest, section), []
-        if POSITIVE_METRICS[0] in section.metrics:
-            more.append(whole.positive_class())
-        if section.ranked_sets > 1 and len(section.methods) > 1 and not (brief and manifest.sweep):
-            more.append(whole.standings())
-        if whole.is_averaged and not brief:
-            more += [Tables(manifest, section, one).scores(section.metric) for one in section.sets]
-        if LOG_LOSS in section.metrics and section.metric != LOG_LOSS and not brief:
-            more.append(whole.scores(LOG_LOSS))
-        own = [whole.scores(whole.metric), *more]
-        if brief:
-            setups = [brief_setup_text(section, manifest), *[""] * len(more)]
-            tables += [replace(one, setup=setup) for one, setup in zip(own, setups, strict=True)]
-        else:
-            tables += own + whole.costs()
-    if summary.sections and not brief:
+        first, *others = _leading_tables(manifest, section, with_ranks=not manifest.sweep)
+        tables.append(replace(first, setup=brief_setup_text(section, manifest)))
+        tables += [replace(table, setup="") for table in others]
+    return _finished(tables, summary)
+
+
+def main_tables(summary: Summary) -> list[ReportTable]:
+    """The tables of results.md and results.tex."""
+    manifest = summary.manifest
+    tables = []
+    for section in summary.sections:
+        maker = Tables(manifest, section)
+        tables += _leading_tables(manifest, section, with_ranks=True)
+        if maker.is_averaged:
+            for dataset in section.sets:
+                tables.append(Tables(manifest, section, dataset).scores(section.metric))
+        if LOG_LOSS in section.metrics and section.metric != LOG_LOSS:
+            tables.append(maker.scores(LOG_LOSS))
+        tables += maker.costs()
+    if summary.sections:
         tables.append(datasets_table(summary))
-    tables += [failures_table(summary)] if summary.failures else []
-    return [table for table in tables if table.rows]
+    return _finished(tables, summary)
 
 
 def other_metric_tables(summary: Summary) -> list[ReportTable]:
+    """A table for each metric that the main tables lack."""
     tables = []
     for section in summary.sections:
-        whole = Tables(summary.manifest, section)
-        # A metric in the target's unit has no mean over data sets.
-        others = (m for m in section.metrics if m.span or not whole.is_averaged)
-        tables += [
-            whole.scores(metric) for metric in others if metric not in (whole.metric, LOG_LOSS)
-        ]
+        maker = Tables(summary.manifest, section)
+        for metric in section.metrics:
+            # A metric in the target's unit has no mean over data sets.
+            has_values = metric.is_unitless or not maker.is_averaged
+            if has_values and metric not in (maker.metric, LOG_LOSS):
+                tables.append(maker.scores(metric))
     return tables
 
 
 def render(summary: Summary, output_format: str) -> str:
-    """CSV and LaTeX have no place for the verdict, and leave it out."""
+    """The report as text. CSV and LaTeX have no place for the verdict, and leave it out."""
     if output_format == "json":
         return json.dumps(as_json(summary), indent=2) + "\n"
     if output_format == "csv":
@@ -63,5 +87,5 @@ def render(summary: Summary, output_format: str) -> str:
     if output_format == "markdown":
         parts = [*map(as_markdown, main_tables(summary)), escaping.markdown(verdict(summary))]
         return "\n".join(parts) + "\n"
-    first, *others = main_tables(summary, brief=True)
+    first, *others = _terminal_tables(summary)
     return "\n".join([as_text(first, verdict(summary)), *map(as_text, others)])

@@ -1,37 +1,58 @@
-"""From variants and a sweep to a study's columns, and what each is tested against."""
+"""From variants and a sweep to a study's columns, and what each is tested against.
 
+A point of a sweep gives a value to each varied setting. A variant has one column for all the points
+at which it trains the same models: the plain SVM has one column, however `rounds` varies.
+"""
+
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 from boostsvm.errors import BoostSVMError, option, quoted, suggestion
 from boostsvm.study.results import MethodColumn
 
+# The value of each varied setting, as text.
+_Point = dict[str, str]
 
-def swept_columns(
-    variant: str, title: str, points: list[dict[str, str]], identities: Sequence[Hashable]
-) -> dict[str, MethodColumn]:
-    """The variant's columns by name, given what it is at each point of the sweep.
 
-    A name holds only the values that make a difference there, so the others add no column.
-    """
-    met: dict[Hashable, set[Hashable]] = {}
+def _values_that_matter(points: list[_Point], identities: Sequence[Hashable]) -> list[_Point]:
+    """For each point, only those values whose change alone would change the variant's models."""
 
-    def along(setting: str, point: dict[str, str]) -> set[Hashable]:
-        """What the variant is at the points that differ from this one in that setting alone."""
-        return met.setdefault((setting, *(v for k, v in point.items() if k != setting)), set())
+    def line_through(point: _Point, setting: str) -> Hashable:
+        """A key that is shared by the points that differ in that setting alone."""
+        return setting, *(value for name, value in point.items() if name != setting)
 
+    identities_on_line = defaultdict(set)
     for point, identity in zip(points, identities, strict=True):
         for setting in point:
-            along(setting, point).add(identity)
+            identities_on_line[line_through(point, setting)].add(identity)
+    return [
+        {
+            setting: value
+            for setting, value in point.items()
+            if len(identities_on_line[line_through(point, setting)]) > 1
+        }
+        for point in points
+    ]
+
+
+def _column_name(variant: str, values: _Point) -> str:
+    return ":".join([variant, *(f"{setting}={value}" for setting, value in values.items())])
+
+
+def swept_columns(
+    variant: str, title: str, points: list[_Point], identities: Sequence[Hashable]
+) -> dict[str, MethodColumn]:
+    """The variant's columns by name. Points of equal `identities` give it the same models."""
     columns: dict[str, MethodColumn] = {}
-    for place, point in enumerate(points):
-        telling = {k: value for k, value in point.items() if len(along(k, point)) > 1}
-        for at in (telling, point):
-            name = ":".join([variant, *(f"{setting}={value}" for setting, value in at.items())])
-            column = columns.get(name, MethodColumn(variant, title, at, ()))
-            if all(identities[other] == identities[place] for other in column.points[:1]):
-                columns[name] = replace(column, points=(*column.points, place))
-                break
+    for number, values in enumerate(_values_that_matter(points, identities)):
+        name = _column_name(variant, values)
+        if name in columns and identities[columns[name].points[0]] != identities[number]:
+            # Other models have taken the short name, so this column is named by all its values.
+            values = points[number]
+            name = _column_name(variant, values)
+        column = columns.get(name, MethodColumn(variant, title, values, points=()))
+        columns[name] = replace(column, points=(*column.points, number))
     return columns
 
 
@@ -42,15 +63,21 @@ def check_reference(reference: str, columns: Mapping[str, MethodColumn]) -> None
         raise BoostSVMError(f"{cause}; {suggestion(reference, known)}")
 
 
-def references(reference: str, columns: Mapping[str, MethodColumn]) -> dict[str, str]:
+def reference_columns(reference: str, columns: Mapping[str, MethodColumn]) -> dict[str, str]:
     """For each column that is tested, the one that it is tested against.
 
-    A swept reference meets each column at that column's first point. With no other variant
-    beside it, its first column is the reference of the rest.
+    `reference` names one column, or a variant with all its columns.
     """
-    own = [name for name, column in columns.items() if reference in (name, column.variant)]
-    if reference in columns or len(own) == len(columns):
-        only = reference if reference in columns else own[0]
-        return {name: only for name in columns if name != only}
-    at_point = {point: name for name in own for point in columns[name].points}
-    return {n: at_point[column.points[0]] for n, column in columns.items() if own and n not in own}
+    if reference in columns:
+        return {name: reference for name in columns if name != reference}
+    own = [name for name, column in columns.items() if column.variant == reference]
+    if not own:
+        return {}
+    if len(own) == len(columns):
+        # There is no other variant, so the first column is the reference of the rest.
+        return dict.fromkeys(own[1:], own[0])
+    # Each other column meets the reference at that column's first point.
+    own_by_point = {point: name for name in own for point in columns[name].points}
+    return {
+        name: own_by_point[column.points[0]] for name, column in columns.items() if name not in own
+    }

@@ -4,16 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boostsvm.study.pooling import HeldOutRows
+from boostsvm.study.positive_class import positive_code
 from boostsvm.study.results import SetRecord
-from boostsvm.study.scores import HeldOutRows, positive_code
 from boostsvm.support.arrays import Flags, Floats, Ints
 
 # A curve with more corners is thinned to about this many.
-_MOST_POINTS = 200
+_MAX_POINTS = 200
 
 
 class Thresholds(NamedTuple):
-    """For each threshold from the highest down, the rows that score at least that."""
+    """For each threshold, from the highest down: the rates if rows that reach it are positive."""
 
     threshold: Floats
     false_positive_rate: Floats
@@ -23,38 +24,45 @@ class Thresholds(NamedTuple):
 
 def scored_class(record: SetRecord) -> int | None:
     """The class that scores and curves are about: the positive one, or the rarer of two."""
-    if (code := positive_code(record)) is None and len(record.class_rows) == 2:
-        return int(record.class_rows[1] <= record.class_rows[0])
+    code = positive_code(record)
+    if code is None and len(record.class_rows) == 2:
+        return 1 if record.class_rows[1] <= record.class_rows[0] else 0
     return code
 
 
 def confusion(rows: HeldOutRows, classes: int) -> Ints:
-    """By true and predicted class. A last row holds the classes that training never saw."""
+    """The counts by true and predicted class. Any classes that training never saw add a row."""
     cells = np.minimum(rows.truth, classes).astype(np.int64) * classes + rows.outcome
     counts = np.bincount(cells, minlength=(classes + 1) * classes).reshape(-1, classes)
     return counts if counts[-1].any() else counts[:-1]
 
 
 def thresholds(is_positive: Flags, scores: Floats) -> Thresholds | None:
+    """The points of the ROC and precision-recall curves, unless all rows are of one class."""
     if is_positive.all() or not is_positive.any():
         return None
     order = np.argsort(-scores)
+    # Rows with equal scores pass a threshold together, so only the last of them makes a point.
     last_of_tie = np.flatnonzero(np.diff(scores[order], append=-np.inf))
-    hits = np.cumsum(is_positive[order])[last_of_tie]
-    alarms = last_of_tie + 1 - hits
+    predicted_positives = last_of_tie + 1
+    true_positives = np.cumsum(is_positive[order])[last_of_tie]
+    false_positives = predicted_positives - true_positives
     curve = Thresholds(
-        scores[order][last_of_tie], alarms / alarms[-1], hits / hits[-1], hits / (last_of_tie + 1)
+        threshold=scores[order][last_of_tie],
+        false_positive_rate=false_positives / false_positives[-1],
+        recall=true_positives / true_positives[-1],
+        precision=true_positives / predicted_positives,
     )
-    if len(hits) <= _MOST_POINTS:
+    if len(last_of_tie) <= _MAX_POINTS:
         return curve
     # Even steps along the ROC curve keep its shape, however rare the class is.
-    length = curve.false_positive_rate + curve.recall
-    kept = np.unique(np.searchsorted(length, np.linspace(0, 2, _MOST_POINTS)))
-    return Thresholds(*(part[kept] for part in curve))
+    distance = curve.false_positive_rate + curve.recall
+    kept = np.unique(np.searchsorted(distance, np.linspace(0, 2, _MAX_POINTS)))
+    return Thresholds(*(values[kept] for values in curve))
 
 
 def class_thresholds(rows: HeldOutRows, record: SetRecord) -> dict[int, Thresholds]:
-    """Each class against the rest, or only the one that scores are about."""
+    """The curves of the `scored_class`; or if there is none, of each class against the rest."""
     if rows.scores is None:
         return {}
     only = scored_class(record)

@@ -11,17 +11,28 @@ from boostsvm.study.results import MethodColumn
 
 
 def _with_curves(fold: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 had one `curve`: the MSE, or the share of rows misclassified, after each round."""
     errors = np.array(fold.get("curve", []), dtype=float)
-    name, values = ("mse", errors) if "mse" in fold["metrics"] else ("accuracy", 100 - 100 * errors)
-    return fold | {"curves": {name: PackedArray.of(values)} if len(values) > 1 else {}}
+    if len(errors) < 2:
+        return fold | {"curves": {}}
+    if "mse" in fold["metrics"]:
+        return fold | {"curves": {"mse": PackedArray.of(errors)}}
+    return fold | {"curves": {"accuracy": PackedArray.of(100 - 100 * errors)}}
 
 
 def from_version_1(records: dict[str, Any]) -> dict[str, Any]:
-    """The manifest gains what learners and resamplings say, and its folds today's curves."""
-    if (manifest := records.get("manifest")) is None:
+    """The records by key, with the columns, protocols and curves that version 1 did not store."""
+    manifest = records.get("manifest")
+    if manifest is None:
         return records
-    manifest["columns"] = {n: MethodColumn(n, method_named(n).title) for n in manifest["methods"]}
-    for dataset in (one for one in manifest["datasets"] if "keys" in one):
+    manifest["columns"] = {
+        name: MethodColumn(name, method_named(name).title) for name in manifest["methods"]
+    }
+    for dataset in manifest["datasets"]:
+        if "keys" not in dataset:
+            # This data set could not be read.
+            continue
+        # A second fingerprint is that of a test file.
         _, *test = dataset["sha256"]
         folds = CrossValidation(manifest["folds"], manifest["repeats"], manifest["seed"])
         resampling: Resampling = GivenTest(*test) if test else folds

@@ -13,16 +13,17 @@ from numpy.typing import ArrayLike, NDArray
 class PackedArray:
     dtype: str
     shape: tuple[int, ...]
+    # The compressed bytes, in Base64.
     data: str
 
     @classmethod
     def of(cls, values: ArrayLike) -> "PackedArray":
         array = np.ascontiguousarray(values)
-        # With all first bytes together, then all second ones, small numbers take little room.
+        # The items' first bytes are stored together, then their second bytes, and so on. Small
+        # numbers then make long runs of zeros, which compress well.
         planes = array.view(np.uint8).reshape(-1, array.itemsize).T.tobytes()
-        return cls(
-            array.dtype.str, array.shape, base64.b64encode(zlib.compress(planes, 1)).decode()
-        )
+        compressed = zlib.compress(planes, zlib.Z_BEST_SPEED)
+        return cls(array.dtype.str, array.shape, base64.b64encode(compressed).decode())
 
     def array(self) -> NDArray[Any]:
         planes = np.frombuffer(zlib.decompress(base64.b64decode(self.data)), np.uint8)

@@ -9,18 +9,21 @@ from boostsvm.model.trained import Tuned
 from boostsvm.options.settings import REFERENCE
 from boostsvm.study.packed import PackedArray
 
-# The learner that is shown beside the methods, but is not compared with them.
+# The name of the learner that always predicts the commonest class, or the mean. It is shown beside
+# the methods, but is not compared with them.
 BASELINE = "baseline"
 
 
 @dataclass(frozen=True)
 class Answers:
-    """What a learner said of each test row."""
+    """A learner's prediction for each test row of a fold."""
 
+    # Each row's line in its file.
     lines: PackedArray
+    # Each row's class code or number, and the one that was predicted for it.
     truth: PackedArray
     outcome: PackedArray
-    # By class and row; more is likelier.
+    # By class and row; a higher score makes the class likelier.
     scores: PackedArray | None
 
 
@@ -30,12 +33,12 @@ class FoldResult:
 
     test_rows: int
     metrics: dict[str, float | None]
-    # Rows by class, for metrics that only all folds together define.
+    # The three rows of a Tally, for metrics that only all folds together define.
     tally: list[list[float]] | None = None
     held_out: Answers | None = None
-    # Each row's loss on a single split, where `held_out` was not stored.
+    # Release 0.1.0 stored no `held_out`, but on a single split it stored each row's loss.
     losses: list[float] | None = None
-    # What the learner says of this fit, for captions.
+    # For captions, a phrase on each topic, such as "50 rounds" for "rounds".
     facts: dict[str, str] = field(default_factory=dict)
     members: int | None = None
     cost: float | None = None
@@ -43,10 +46,13 @@ class FoldResult:
     scale: str | None = None
     # The command-line options that repeat what a search chose.
     options: str | None = None
+    # How many SVMs stopped at LIBSVM's limit of iterations.
     capped: int = 0
-    # After each round: the tally, and by name the metrics that no tally gives, or else NaN.
+    # The Tally after each round.
     tallies: PackedArray | None = None
+    # Each other metric after each round, with NaN where it was not measured.
     curves: dict[str, PackedArray] = field(default_factory=dict)
+    # The time to tune and train, and the part of it that tuning took.
     seconds: float = 0.0
     tuning_seconds: float = 0.0
     # Whether the model was cut from a longer run, and has its share of that run's time.
@@ -55,6 +61,8 @@ class FoldResult:
 
 @dataclass(frozen=True)
 class SearchResult:
+    """The search for C and γ on one split, which its learners share."""
+
     tuned: Tuned
     seconds: float
 
@@ -65,23 +73,31 @@ class SetRecord:
 
     name: str
     error: str | None
+    # The options that it was read with.
     read: dict[str, Any]
+    # Where its rows came from, and those of its test file if it has one.
     source: str | None = None
     test: str | None = None
+    # The fingerprints of those two.
     sha256: tuple[str, ...] = ()
     rows: int = 0
     classes: tuple[Label, ...] | None = None
     features: int | None = None
+    # The number of rows in each class.
     class_rows: tuple[int, ...] = ()
     # The title of a table's label column.
     target: str | None = None
+    # The label of the class that counts as positive.
     positive: str | None = None
-    # Its own settings, as text.
+    # The settings that a config file gave to this set alone, as text.
     settings: dict[str, str] = field(default_factory=dict)
-    # What its Resampling says of itself.
+    # How the rows were split, for captions: "mean ± sd over 10 folds".
     protocol: str = ""
+    # Which rows shared a fold, for captions: "repeated rows".
     held_together: str | None = None
+    # Test rows over training rows, for the corrected t-test. It is None for a single split.
     test_to_train: float | None = None
+    # The repeat and the fold of each split.
     splits: list[tuple[int, ...]] = field(default_factory=list)
     # By column, the key of its result on each split.
     keys: dict[str, list[str]] = field(default_factory=dict)
@@ -95,16 +111,18 @@ class MethodColumn:
 
     variant: str
     variant_title: str
+    # The values of the varied settings that affect it, as text.
     at: dict[str, str] = field(default_factory=dict)
-    # The points of the sweep for which it stands. A study without a sweep has one.
+    # Its positions among the manifest's `points`. A study without a sweep has one point.
     points: tuple[int, ...] = (0,)
 
     @property
     def title(self) -> str:
-        return self.variant_title + f" ({point_text(self.at)})" * bool(self.at)
+        return f"{self.variant_title} ({point_text(self.at)})" if self.at else self.variant_title
 
 
 def point_text(point: dict[str, str]) -> str:
+    """Settings in words, such as "kernel rbf, sample size 0.5"."""
     return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in point.items())
 
 
@@ -121,7 +139,7 @@ class Manifest:
     methods: dict[str, dict[str, Any]]
     columns: dict[str, MethodColumn]
     datasets: list[SetRecord]
-    # A variant, or one column.
+    # The name of the variant, or of the one column, that the others are tested against.
     reference: str = REFERENCE
     holdout: float | None = None
     noise: float = 0.0
@@ -130,4 +148,6 @@ class Manifest:
 
     @property
     def points(self) -> list[dict[str, str]]:
-        return [dict(zip(self.sweep, at, strict=True)) for at in product(*self.sweep.values())]
+        """Every combination of the sweep's values."""
+        combinations = product(*self.sweep.values())
+        return [dict(zip(self.sweep, values, strict=True)) for values in combinations]

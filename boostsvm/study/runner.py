@@ -26,9 +26,9 @@ from boostsvm.study.fold import Noise
 from boostsvm.study.jobs import Experiment, Job, run_job
 from boostsvm.study.learners import Learner, Majority, MethodLearner
 from boostsvm.study.plan import Plan, Point, Source, Variant
+from boostsvm.study.positive_class import check_positive
 from boostsvm.study.resampling import resampling_for
 from boostsvm.study.results import BASELINE, Manifest, MethodColumn, SetRecord
-from boostsvm.study.scores import check_positive
 from boostsvm.study.store import MANIFEST, Store
 from boostsvm.support.progress import Listener
 from boostsvm.support.workers import Workers

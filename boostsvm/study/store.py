@@ -13,11 +13,15 @@ from boostsvm.study.migration import from_version_1
 from boostsvm.study.results import Manifest
 from boostsvm.support.records import DAMAGE, Record, decoded, require
 
+# The store's name in a study's folder.
 FILE_NAME = "study.sqlite"
+# Version 2 gave each record a checksum, and each fold its curves by metric.
 STORE_VERSION = 2
-# Hashes are hexadecimal, so this key is no fold's.
+# The manifest's key. Every other key is a hexadecimal hash, so none can equal it.
 MANIFEST = "manifest"
+# SQLite keeps this number in the file's header, where it marks the file as a study.
 _APPLICATION_ID = int.from_bytes(b"BSVM")
+# A run waits this long for another that is writing to the same store.
 _LOCK_SECONDS = 60
 
 
@@ -51,16 +55,19 @@ def _insert(connection: sqlite3.Connection, records: Mapping[str, Any]) -> None:
 
 
 def _prepare(connection: sqlite3.Connection, path: str) -> None:
+    """Make the table if the store is new, and bring the store up to the current version."""
     with connection:
         # Taking the write lock first keeps two runs from both making or migrating the table.
         connection.execute("BEGIN IMMEDIATE")
         if connection.execute("SELECT 1 FROM sqlite_master").fetchone() is None:
+            # A new store starts as an empty one of version 1, and is upgraded below like any other.
             connection.execute("CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL)")
             connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             connection.execute("PRAGMA user_version = 1")
         if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise DataError(path, "it is not a boostsvm study; choose another folder")
-        if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > STORE_VERSION:
+        version = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > STORE_VERSION:
             raise DataError(path, f"its format, version {version}, is too new; upgrade boostsvm")
         if version == 1:
             rows = connection.execute("SELECT key, value FROM records").fetchall()
@@ -75,12 +82,16 @@ def _connected(path: str) -> closing[sqlite3.Connection]:
 
 @contextmanager
 def open_store(folder: Path | None, writing: bool = True) -> Iterator[Store]:
-    """The store in `folder`. Without a folder, or just to read it, the store is in memory."""
+    """The store in `folder`, or without a folder an empty one in memory.
+
+    A store that is only read is copied into memory, so that upgrading it leaves the file alone.
+    """
     path = ":memory:" if folder is None else str(folder / FILE_NAME)
     if not writing and not Path(path).is_file():
         raise DataError(str(folder), f"it holds no study; make one with compare {option('out')}")
     try:
         with _connected(path if writing else ":memory:") as connection:
+            # Damaged text then fails its checksum, where it would otherwise stop the query.
             connection.text_factory = lambda text: text.decode(errors="replace")
             if not writing:
                 with _connected(path) as file:
@@ -88,6 +99,7 @@ def open_store(folder: Path | None, writing: bool = True) -> Iterator[Store]:
             try:
                 _prepare(connection, path)
             except BoostSVMError:
+                # This is a ValueError too, but already has its message.
                 raise
             except DAMAGE:
                 raise sqlite3.DatabaseError("it is damaged") from None
@@ -97,7 +109,8 @@ def open_store(folder: Path | None, writing: bool = True) -> Iterator[Store]:
 
 
 def stored_manifest(store: Store, folder: Path) -> Manifest:
-    if (manifest := store.get(MANIFEST, Manifest)) is None:
+    manifest = store.get(MANIFEST, Manifest)
+    if manifest is None:
         cause = "its study never started or is damaged; run the same compare command again"
         raise DataError(str(folder), cause)
     return manifest

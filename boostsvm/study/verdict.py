@@ -2,116 +2,153 @@
 
 from boostsvm.errors import listed
 from boostsvm.metrics import LOG_LOSS
-from boostsvm.study.significance import LEVEL, sets_needed
+from boostsvm.study.results import Manifest
+from boostsvm.study.significance import sets_needed
 from boostsvm.study.summary import Section, Summary
 from boostsvm.study.wording import in_words, reference_name
 
-_OUTCOMES = (("better", True), ("worse", False))
+# The word for a column that is ahead of its reference, and for one that is not.
+_DIRECTIONS = {True: "better", False: "worse"}
+# More columns of one variant than this are counted rather than named.
+_MAX_NAMED_COLUMNS = 2
 
 
-def _subjects(section: Section, methods: list[str]) -> list[str]:
-    """Many columns of one variant are counted rather than named."""
+def _subjects(section: Section, names: list[str]) -> list[str]:
+    """What the sentence calls those columns."""
     subjects = []
     for title, columns in section.variants.items():
-        own = [name for name in columns if name in methods]
-        if len(own) > 2:
-            subjects.append(f"{title} at {len(own)} of its {len(columns)} settings")
+        meant = [name for name in columns if name in names]
+        if len(meant) > _MAX_NAMED_COLUMNS:
+            subjects.append(f"{title} at {len(meant)} of its {len(columns)} settings")
         else:
-            subjects += [section.columns[name].title for name in own]
+            subjects += [section.columns[name].title for name in meant]
     return subjects
 
 
-def _has_enough_sets(section: Section, method: str) -> bool:
-    """Wilcoxon's test leaves ties out, so they do not count."""
-    standing = section.standings.get(method)
-    wins, _, losses = (standing and standing.wins_ties_losses) or (0, 0, 0)
+def _has_enough_sets(section: Section, name: str) -> bool:
+    """Whether Wilcoxon's test could show a difference. It leaves ties out, so they do not count."""
+    standing = section.standings.get(name)
+    if standing is None or standing.wins_ties_losses is None:
+        return False
+    wins, _, losses = standing.wins_ties_losses
     return wins + losses >= sets_needed(len(section.rivals))
 
 
 def _unmeasured(section: Section) -> list[str]:
     """The columns that have the metric on no data set."""
-    return [
-        name
-        for name in section.methods
-        if all(one.methods[name].scores[section.metric.name].mean is None for one in section.sets)
-    ]
+    measured = set().union(*(dataset.measured_methods(section.metric) for dataset in section.sets))
+    return [name for name in section.methods if name not in measured]
 
 
-def _without_reference(section: Section, reference: str) -> str:
-    lacking, metric = _unmeasured(section), section.metric
-    measured = [name for name in section.methods if name not in lacking]
-    remedies = ["compare with --probabilities" if metric == LOG_LOSS else "choose another --metric"]
+def _reference_lacks_metric(section: Section, reference: str) -> str:
+    unmeasured = _unmeasured(section)
+    measured = [name for name in section.methods if name not in unmeasured]
+    is_log_loss = section.metric == LOG_LOSS
+    remedies = ["compare with --probabilities" if is_log_loss else "choose another --metric"]
     if len(measured) > 1:
         remedies.append(f"choose another reference, as in --reference {measured[0]}")
-    cause = f"the reference, {reference}, has no {metric.title}"
+    cause = f"the reference, {reference}, has no {section.metric.title}"
     return f"there is no verdict, as {cause}; {', or '.join(remedies)}"
 
 
 def _across_sets(section: Section, reference: str) -> str:
-    rivals = section.rivals
-    differing = [m for m in rivals if (section.standings[m].p_holm or 1.0) < LEVEL]
+    """What Wilcoxon's test finds over all data sets."""
+    differing = [name for name in section.rivals if section.standings[name].is_significant]
+    others = [name for name in section.rivals if name not in differing]
+    alike = [name for name in others if _has_enough_sets(section, name)]
+    undecidable = [name for name in others if name not in alike]
     clauses = []
-    for word, is_ahead in _OUTCOMES:
-        methods = [m for m in differing if section.standings[m].is_ahead == is_ahead]
-        if subjects := _subjects(section, methods):
+    for is_ahead, word in _DIRECTIONS.items():
+        names = [name for name in differing if section.standings[name].is_ahead == is_ahead]
+        if subjects := _subjects(section, names):
             verb = "is" if len(subjects) == 1 else "are"
             clauses.append(f"{in_words(subjects)} {verb} significantly {word} than {reference}")
-    untold = [m for m in rivals if m not in differing and not _has_enough_sets(section, m)]
-    if rest := _subjects(section, [m for m in rivals if m not in differing + untold]):
-        clauses.append(f"there is no significant difference from {reference} for {in_words(rest)}")
-    if untold:
-        names = in_words(_subjects(section, untold))
-        clauses.append(f"without the ties there are too few to tell for {names}")
+    if alike:
+        subject = in_words(_subjects(section, alike))
+        clauses.append(f"there is no significant difference from {reference} for {subject}")
+    if undecidable:
+        subject = in_words(_subjects(section, undecidable))
+        clauses.append(f"without the ties there are too few to tell for {subject}")
     metric = section.ranked_by.title
     return f"in {metric} over {section.ranked_sets} data sets, {', and '.join(clauses)}"
 
 
-def _set_by_set(section: Section, reference: str) -> str:
-    rivals, findings = section.rivals, []
-    for title, columns in section.variants.items():
-        differing = [(one, m) for one in section.sets for m in columns if one.methods[m].differs]
-        for word, is_ahead in _OUTCOMES:
-            if found := [(one.name, m) for one, m in differing if one.is_ahead(m) == is_ahead]:
-                sets, methods = (list(dict.fromkeys(part)) for part in zip(*found, strict=True))
-                subject, share = section.columns[methods[0]].title, ""
-                if len(methods) > 1:
-                    tests = len(section.sets) * len(set(columns) & set(rivals))
-                    subject, share = title, f" in {len(found)} of {tests} comparisons,"
-                claim = f"{subject} is significantly {word} than {reference}"
-                findings.append(f"{claim}{share} on {listed(sets)}")
-    tested = [s for s in section.sets if any(s.methods[m].p_holm is not None for m in rivals)]
-    if not findings and tested:
-        names_tested = listed(one.name for one in tested)
-        findings = [f"there is no significant difference from {reference} on {names_tested}"]
+def _finding(section: Section, variant_title: str, is_ahead: bool, reference: str) -> str | None:
+    """Where a variant is significantly better than the reference, or else where it is worse."""
+    columns = section.variants[variant_title]
+    found = [
+        (dataset.name, name)
+        for dataset in section.sets
+        for name in columns
+        if dataset.methods[name].is_significant and dataset.is_ahead(name) == is_ahead
+    ]
+    if not found:
+        return None
+    set_names = listed(dict.fromkeys(set_name for set_name, _ in found))
+    names = {name for _, name in found}
+    claim = f"is significantly {_DIRECTIONS[is_ahead]} than {reference}"
+    if len(names) == 1:
+        return f"{section.columns[names.pop()].title} {claim} on {set_names}"
+    comparisons = len(section.sets) * len(set(columns) & set(section.rivals))
+    return f"{variant_title} {claim} in {len(found)} of {comparisons} comparisons, on {set_names}"
+
+
+def _why_nothing_general(section: Section) -> str:
     count = section.ranked_sets
-    ties = ", without their ties," * (count >= sets_needed(len(rivals)))
-    limit = (
-        f"{count} data {'set is' if count == 1 else f'sets{ties} are'} too few to tell in general"
-    )
-    if not count and (lacking := _subjects(section, _unmeasured(section))):
-        limit = f"there is no {section.metric.title} for {in_words(lacking)}, so nothing is ranked"
-    found_text = ", ".join(findings) or "no test of significance applies"
-    return f"in {section.metric.title}, {found_text}; {limit}"
+    unmeasured = _subjects(section, _unmeasured(section))
+    if not count and unmeasured:
+        metric = section.metric.title
+        return f"there is no {metric} for {in_words(unmeasured)}, so nothing is ranked"
+    if count == 1:
+        return "1 data set is too few to tell in general"
+    if count >= sets_needed(len(section.rivals)):
+        return f"{count} data sets, without their ties, are too few to tell in general"
+    return f"{count} data sets are too few to tell in general"
+
+
+def _set_by_set(section: Section, reference: str) -> str:
+    """What the tests on each data set find, where the sets are too few to be tested together."""
+    findings = [
+        _finding(section, title, is_ahead, reference)
+        for title in section.variants
+        for is_ahead in _DIRECTIONS
+    ]
+    tested = [dataset.name for dataset in section.sets if dataset.is_tested]
+    if any(findings):
+        text = ", ".join(filter(None, findings))
+    elif tested:
+        text = f"there is no significant difference from {reference} on {listed(tested)}"
+    else:
+        text = "no test of significance applies"
+    return f"in {section.metric.title}, {text}; {_why_nothing_general(section)}"
+
+
+def _comparison_clause(section: Section, manifest: Manifest) -> str:
+    if not section.rivals:
+        return f"there is no verdict without both {manifest.reference} and another method"
+    reference = reference_name(section, manifest)
+    if set(section.references.values()) <= set(_unmeasured(section)):
+        return _reference_lacks_metric(section, reference)
+    if any(_has_enough_sets(section, name) for name in section.rivals):
+        return _across_sets(section, reference)
+    return _set_by_set(section, reference)
+
+
+def _section_clauses(section: Section, manifest: Manifest) -> list[str]:
+    undefined = [
+        f"{section.metric.title} is undefined on {dataset.name} because {reason}"
+        for dataset in section.sets
+        if (reason := dataset.why_undefined())
+    ]
+    if len(undefined) == len(section.sets):
+        return [*undefined, "choose another --metric"]
+    return [*undefined, _comparison_clause(section, manifest)]
 
 
 def verdict(summary: Summary) -> str:
-    clauses, manifest = [], summary.manifest
+    clauses = []
     for section in summary.sections:
-        reasons = {one.name: one.why_undefined() for one in section.sets}
-        for name, reason in reasons.items():
-            if reason:
-                clauses.append(f"{section.metric.title} is undefined on {name} because {reason}")
-        if all(reasons.values()):
-            clauses.append("choose another --metric")
-        elif not section.rivals:
-            both = f"both {manifest.reference} and another method"
-            clauses.append(f"there is no verdict without {both}")
-        elif set(section.against.values()) <= set(_unmeasured(section)):
-            clauses.append(_without_reference(section, reference_name(section, manifest)))
-        else:
-            is_enough = any(_has_enough_sets(section, method) for method in section.rivals)
-            judge = _across_sets if is_enough else _set_by_set
-            clauses.append(judge(section, reference_name(section, manifest)))
+        clauses += _section_clauses(section, summary.manifest)
     if summary.failures:
         clauses.append(f"there are no results for {listed(summary.failures)}")
     sentence = "; ".join(dict.fromkeys(clauses))

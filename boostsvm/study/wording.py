@@ -1,4 +1,8 @@
-"""Columns in words: what their learners said of their fits, merged over folds and data sets."""
+"""A study's columns in words.
+
+Each fold stores facts about its fit: for a topic such as "rounds", a phrase such as "50 rounds".
+The phrases can differ between folds and data sets, so they are merged into one that holds for all.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,74 +12,97 @@ from boostsvm.options.settings import REFERENCE
 from boostsvm.study.results import Manifest
 from boostsvm.study.summary import Section, SetResult
 
+# Splitting a phrase by this puts its numbers at the odd positions, and its other text between them.
 _NUMBER = re.compile(r"((?<![\w.])\d+(?:\.\d+)?(?:e[-+]\d+)?)")
+# A phrase that holds only on some data sets names at most this many of them.
+_MAX_NAMED_SETS = 3
+
+# For each phrase, the names of the data sets on which some fold has it, in the study's order.
+_SetsByPhrase = dict[str, list[str]]
 
 
 def in_words(words: Sequence[str], conjunction: str = "and") -> str:
-    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    """A list as in "a, b and c"."""
+    if len(words) == 1:
+        return words[0]
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
 
 
 def _as_range(phrases: Iterable[str]) -> str | None:
     """Phrases that differ in one number alone, as one: "5 to 50 rounds"."""
-    parts = [_NUMBER.split(phrase) for phrase in phrases]
-    if len({len(one) for one in parts}) > 1:
+    split_phrases = [_NUMBER.split(phrase) for phrase in phrases]
+    if len({len(pieces) for pieces in split_phrases}) > 1:
         return None
-    places = [set(alike) for alike in zip(*parts, strict=True)]
-    differing = [place for place, texts in enumerate(places) if len(texts) > 1]
-    if len(differing) > 1 or any(place % 2 == 0 for place in differing):
+    choices = [set(pieces) for pieces in zip(*split_phrases, strict=True)]
+    differing = [position for position, texts in enumerate(choices) if len(texts) > 1]
+    differ_in_words = any(position % 2 == 0 for position in differing)
+    if len(differing) > 1 or differ_in_words:
         return None
-    for place in differing:
-        parts[0][place] = f"{min(places[place], key=float)} to {max(places[place], key=float)}"
-    return "".join(parts[0])
+    merged = split_phrases[0]
+    for position in differing:
+        numbers = choices[position]
+        merged[position] = f"{min(numbers, key=float)} to {max(numbers, key=float)}"
+    return "".join(merged)
 
 
 def _as_alternatives(phrases: list[str]) -> str:
-    """With the words that all end in said once."""
-    words, ending = [phrase.split(" ") for phrase in phrases], ""
-    while all(len(one) > 1 and one[-1] == words[0][-1] for one in words):
-        ending, words = f" {words[0][-1]}{ending}", [one[:-1] for one in words]
-    texts = [" ".join(one) for one in words]
-    # Commas keep "C, or C and γ, tuned" from being misread.
-    needs_commas = any(" and " in text for text in texts)
-    return (", or ".join(texts) + "," if needs_commas else in_words(texts, "or")) + ending
+    """The phrases joined by "or", with their common ending said once: "minmax or no scaling"."""
+    beginnings = [phrase.split(" ") for phrase in phrases]
+    ending = ""
+    while all(len(words) > 1 and words[-1] == beginnings[0][-1] for words in beginnings):
+        ending = f" {beginnings[0][-1]}{ending}"
+        beginnings = [words[:-1] for words in beginnings]
+    texts = [" ".join(words) for words in beginnings]
+    if any(" and " in text for text in texts):
+        # Commas keep "C, or C and γ, tuned" from being misread.
+        return f"{', or '.join(texts)},{ending}".removesuffix(",")
+    return in_words(texts, "or") + ending
 
 
-def _merged(sets_by_phrase: dict[str, dict[str, None]], sets: int) -> str:
-    everywhere = len({name for names in sets_by_phrase.values() for name in names}) == sets
-    if everywhere and (ranged := _as_range(sets_by_phrase)):
-        return ranged
-    if all(len(names) == sets for names in sets_by_phrase.values()):
-        return _as_alternatives(list(sets_by_phrase)).removesuffix(",")
-    where = [f"{phrase} (on {listed(names, 3)})" for phrase, names in sets_by_phrase.items()]
-    return " or ".join(where)
+def _merged(sets_by_phrase: _SetsByPhrase, set_count: int) -> str:
+    covered_sets = {name for names in sets_by_phrase.values() for name in names}
+    if len(covered_sets) == set_count and (as_range := _as_range(sets_by_phrase)):
+        return as_range
+    if all(len(names) == set_count for names in sets_by_phrase.values()):
+        return _as_alternatives(list(sets_by_phrase))
+    return " or ".join(
+        f"{phrase} (on {listed(names, _MAX_NAMED_SETS)})"
+        for phrase, names in sets_by_phrase.items()
+    )
 
 
 def facts_of(sets: list[SetResult], columns: Iterable[str]) -> dict[str, str]:
     """By topic, one phrase that holds for all those columns on all those data sets."""
-    found: dict[str, dict[str, dict[str, None]]] = {}
+    by_topic: dict[str, _SetsByPhrase] = {}
     for name in columns:
-        for one in sets:
-            for fold in one.methods[name].folds:
-                for topic, phrase in fold.facts.items():
-                    found.setdefault(topic, {}).setdefault(phrase, {})[one.name] = None
-    return {topic: _merged(phrases, len(sets)) for topic, phrases in found.items()}
+        for dataset in sets:
+            facts = (fact for fold in dataset.methods[name].folds for fact in fold.facts.items())
+            for topic, phrase in dict.fromkeys(facts):
+                set_names = by_topic.setdefault(topic, {}).setdefault(phrase, [])
+                if dataset.name not in set_names:
+                    set_names.append(dataset.name)
+    return {topic: _merged(phrases, len(sets)) for topic, phrases in by_topic.items()}
 
 
 def reference_name(section: Section, manifest: Manifest) -> str:
-    """With whatever it was asked to do otherwise than a column that is tested against it."""
-    names = list(dict.fromkeys(section.against.values()))
-    column, requests = section.columns[names[0]], manifest.methods
+    """The reference's title, with the settings in which it was asked to differ from its rivals."""
+    names = list(dict.fromkeys(section.references.values()))
+    column = section.columns[names[0]]
     title = "the plain SVM" if column.variant == REFERENCE else column.variant_title
     if len(names) > 1:
         title += " at the same settings"
     elif column.at:
         title += column.title.removeprefix(column.variant_title)
-    apart = [
+
+    def was_asked_to_differ(topic: str) -> bool:
+        return any(
+            manifest.methods[rival].get(topic) != manifest.methods[reference].get(topic)
+            for rival, reference in section.references.items()
+        )
+
+    own_settings = [
         phrase
         for topic, phrase in facts_of(section.sets, names).items()
-        if topic not in column.at
-        and any(
-            requests[a].get(topic) != requests[b].get(topic) for a, b in section.against.items()
-        )
+        if topic not in column.at and was_asked_to_differ(topic)
     ]
-    return title + f" ({', '.join(apart)})" * bool(apart)
+    return f"{title} ({', '.join(own_settings)})" if own_settings else title

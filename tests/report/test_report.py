@@ -10,8 +10,9 @@ import pytest
 from helpers import FIXED, SMALL_GRID, blobs, tool, write, write_rows
 
 from boostsvm.metrics import METRICS
-from boostsvm.report.latex import as_latex
-from boostsvm.report.layout import ReportCell, ReportTable, as_text
+from boostsvm.report.layout.latex import as_latex
+from boostsvm.report.layout.table import ReportCell, ReportTable
+from boostsvm.report.layout.text import as_text
 from boostsvm.report.tables import Tables
 from boostsvm.study.results import Manifest, MethodColumn, SetRecord
 from boostsvm.study.scores import Score
