@@ -102,13 +102,14 @@ def test_a_merged_range_gives_each_of_its_rows_the_value(margin):
     assert data.subjects.codes.tolist() == [row // 6 for row in range(COUNT)]
 
 
-def test_a_spanned_cell_of_an_opendocument_sheet_gives_each_of_its_rows_the_value():
+@pytest.mark.parametrize("span", [6, 14], ids=["exact", "overlapping"])
+def test_a_spanned_cell_of_an_opendocument_sheet_gives_each_of_its_rows_the_value(span):
     header, *body = rows_of(visits())
     rows = [ods_row(ods_cell(), repeats=3), ods_row(*map(ods_cell, header))]
     for number, (patient, x, dose, label) in enumerate(body):
         is_first = number % 6 == 0
         spanned = [
-            ods_cell(value, rows_spanned=6) if is_first else "<table:covered-table-cell/>"
+            ods_cell(value, rows_spanned=span) if is_first else "<table:covered-table-cell/>"
             for value in (patient, dose, label)
         ]
         rows.append(ods_row(spanned[0], ods_cell(x), *spanned[1:]))

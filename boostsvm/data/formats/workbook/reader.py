@@ -47,16 +47,17 @@ def _with_merged_values(
     # For each column: the last row of its latest range, and the range's value.
     open_ranges: dict[int, tuple[int, Any]] = {}
     for number, row in enumerate(rows, top):
-        # A row with nothing of its own is the lower part of a tall title, header or record.
-        if row.count(None) < len(row):
-            for column, (last_row, value) in open_ranges.items():
-                if number <= last_row:
-                    row[column] = value
+        # A new range ends the one above it. In .ods files, pandas writes ranges that overlap.
         for merged in starting_at.get(number, ()):
             value = row[merged.column - left]
             open_ranges[merged.column - left] = (merged.last_row, value)
             if isinstance(value, str):
                 survey.repeated_text += len(value) * (min(merged.last_row, survey.rows) - number)
+        # A row with nothing of its own is the lower part of a tall title, header or record.
+        if row.count(None) < len(row):
+            for column, (last_row, value) in open_ranges.items():
+                if number <= last_row:
+                    row[column] = value
         yield row
     require_room([survey], source, memory)
 
