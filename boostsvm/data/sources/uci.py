@@ -12,6 +12,10 @@ from boostsvm.options.settings import ReadOptions
 from boostsvm.support.files import atomic, make_folder
 
 TIMEOUT_SECONDS = 30
+# How UCI says that a set does not exist, or has no file that programs can fetch.
+_UNKNOWN_SET = re.compile(r"not found|no such|not exist|not available for import", re.IGNORECASE)
+# UCI's answer is cut to this many characters in a message.
+_MAX_ANSWER = 200
 _KINDS: dict[str, Kind] = {"Categorical": "categories", "Date": "dates"}
 
 
@@ -38,6 +42,29 @@ def _citation(about: Any) -> str:
     return "".join(filter(str.isprintable, text))
 
 
+def _failure(error: Exception) -> str:
+    """Why a download failed, and what to do. Only UCI's own word blames the ID."""
+    from http import HTTPStatus
+    from http.client import HTTPException
+    from urllib.error import HTTPError, URLError
+
+    # ucimlrepo replaces each network error by one of its own, which may say "not found".
+    cause = error.__context__ if isinstance(error.__context__, URLError) else error
+    if isinstance(cause, HTTPError):
+        answer = f"HTTP {cause.code}"
+        # The other failing address is that of the data file, whose set does exist.
+        is_unknown = cause.code == HTTPStatus.NOT_FOUND and isinstance(error, ConnectionError)
+    elif isinstance(cause, OSError | HTTPException):
+        reason = cause.reason if isinstance(cause, URLError) else cause
+        return f"cannot reach UCI ({reason}); check the connection and try again"
+    else:
+        answer = repr(str(error).partition(". Please")[0][:_MAX_ANSWER])
+        is_unknown = _UNKNOWN_SET.search(answer) is not None
+    if is_unknown:
+        return f"UCI does not serve it ({answer}); check the ID"
+    return f"UCI's server failed ({answer}); try again later"
+
+
 def _download(number: int, source: str, rows: Path, facts: Path) -> None:
     import socket
     from http.client import HTTPException
@@ -56,11 +83,8 @@ def _download(number: int, source: str, rows: Path, facts: Path) -> None:
         about = {"citation": _citation(found.metadata), "variables": variables}
         # pandas makes fractions of whole numbers that have gaps.
         text = found.data.original.convert_dtypes().to_csv(index=False)
-    except DatasetNotFoundError as error:
-        cause = f"UCI does not serve it ({str(error).partition('. Please')[0][:200]!r})"
-        raise DataError(source, f"{cause}; check the ID, {by_hand}") from None
-    except (OSError, HTTPException) as error:
-        raise DataError(source, f"cannot reach UCI ({error}); try again, {by_hand}") from None
+    except (DatasetNotFoundError, OSError, HTTPException) as error:
+        raise DataError(source, f"{_failure(error)}, {by_hand}") from None
     except (LookupError, TypeError, ValueError) as error:
         cause = f"UCI's answer cannot be read ({quoted(error)})"
         raise DataError(source, f"{cause}; try again, {by_hand}") from None

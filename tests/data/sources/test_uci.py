@@ -1,7 +1,9 @@
 """UCI's sets, from a stand-in server."""
 
 import json
+import ssl
 import threading
+import urllib.error
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -18,7 +20,7 @@ SVM = ["--method", "svm", "-c", 1, "-g", 1]
 
 @pytest.fixture
 def repository(monkeypatch, tmp_path):
-    """A stand-in for UCI on loopback, which serves what the test puts into the dict."""
+    """A stand-in for UCI on loopback, which serves the texts or HTTP errors in the dict."""
     pages, released = {}, threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -26,6 +28,9 @@ def repository(monkeypatch, tmp_path):
             page = pages.get(self.path, json.dumps({"status": 404, "message": "No such set"}))
             if page is None:
                 released.wait()
+                return
+            if isinstance(page, int):
+                self.send_error(page)
                 return
             self.send_response(200)
             self.end_headers()
@@ -98,3 +103,31 @@ def test_trouble_with_uci_gets_a_message_and_caches_nothing(repository, monkeypa
         with pytest.raises(BoostSVMError, match=cause):
             boostsvm.load(f"uci:{number}")
     assert not Path("cache").exists()
+
+
+@pytest.mark.parametrize(
+    ("page", "answer", "message"),
+    [
+        ("/api?id=7", 503, r"server failed \(HTTP 503\); try again"),
+        ("/7.csv", 503, r"server failed \(HTTP 503\); try again"),
+        ("/7.csv", 404, r"server failed \(HTTP 404\); try again"),
+        ("/api?id=7", '{"status": 503, "message": "Overloaded"}', "server failed .'Overloaded'"),
+        ("/api?id=7", 404, "check the ID"),
+    ],
+)
+def test_only_an_unknown_set_is_blamed_on_its_id(repository, page, answer, message):
+    publish(repository, kind="Target")
+    repository[page] = answer
+    with pytest.raises(BoostSVMError, match=message):
+        boostsvm.load("uci:7")
+
+
+@pytest.mark.parametrize("step", ["urllib.request.urlopen", "pandas.read_csv"])
+def test_a_certificate_failure_is_called_that(repository, monkeypatch, step):
+    def fail(*arguments, **keywords):
+        raise urllib.error.URLError(ssl.SSLCertVerificationError(1, "certificate has expired"))
+
+    publish(repository, kind="Target")
+    monkeypatch.setattr(step, fail)
+    with pytest.raises(BoostSVMError, match=r"cannot reach UCI \(certificate has expired"):
+        boostsvm.load("uci:7")
