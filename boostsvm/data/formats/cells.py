@@ -104,6 +104,8 @@ class Sheet(NamedTuple):
     # The lines that start with a quoted comment mark, and those that hold nothing but separators.
     quoted: Sequence[int] = ()
     blank: Sequence[int] = ()
+    # Warnings about how the rows were split.
+    notes: Sequence[str] = ()
 
 
 class Field(NamedTuple):

@@ -22,7 +22,7 @@ from boostsvm.data.formats.cells import (
 )
 from boostsvm.data.formats.numerals import is_number
 from boostsvm.data.formats.quantities import quantity
-from boostsvm.errors import DataError
+from boostsvm.errors import DataError, listed
 from boostsvm.support.arrays import Ints
 
 # In order of preference. A space stands for any run of spaces and tabs.
@@ -109,6 +109,15 @@ def _are_rows(lines: list[str], separator: str, width: int) -> bool:
     return any(rows >= (2 if any(shape) else 3) for shape, rows in shapes.items())
 
 
+def _is_well_quoted(lines: list[str], separator: str) -> bool:
+    """Whether each closing quote of a row ends its cell, as the CSV standard demands."""
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True
+
+
 def _sheet(lines: list[str], separator: str, source: str) -> Sheet:
     """The rows but for empty ones. A stray quote does not swallow those below it."""
     rows, starts = _split(lines, separator, source)
@@ -117,15 +126,26 @@ def _sheet(lines: list[str], separator: str, source: str) -> Sheet:
     has_text = np.fromiter(map(bool, map(content.search, rows.texts)), bool, len(rows))
     filled = rows.where(has_text)
     width = table_width(filled or rows)
+    doubtful_lines = []
     for place in np.flatnonzero(ends - starts > 1).tolist():
         own = lines[starts[place] : ends[place]]
+        line = int(starts[place]) + 1
         is_open = ends[place] == len(lines) and "".join(own).count('"') % 2
-        if is_open or _are_rows(own, separator, width):
+        if not is_open and not _are_rows(own, separator, width):
+            continue
+        if is_open or len(rows[place]) != width or not _is_well_quoted(own, separator):
             cause = "a quote that opens here swallows the rows below; close or remove it"
-            raise DataError(source, cause, int(starts[place]) + 1)
+            raise DataError(source, cause, line)
+        doubtful_lines.append(line)
+    notes = []
+    if doubtful_lines:
+        notes.append(
+            f"a quoted cell holds lines that look like rows: line {listed(doubtful_lines, 3)}; "
+            "if they are rows, remove the quotes"
+        )
     quoted = list(compress(count(1), map(str.startswith, lines, repeat(('"#', '"%', '"//')))))
     blank = [start + 1 for start in starts[~has_text].tolist() if lines[start].strip(" ")]
-    return Sheet(filled, starts[has_text] + 1, separator, quoted, blank)
+    return Sheet(filled, starts[has_text] + 1, separator, quoted, blank, notes)
 
 
 def _drop_quotes_in_comments(lines: list[str]) -> None:

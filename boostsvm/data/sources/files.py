@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from boostsvm.data.dataset import Dataset, Schema
-from boostsvm.data.formats.libsvm import looks_like_libsvm, read_libsvm
-from boostsvm.data.formats.signatures import WORKBOOK
+from boostsvm.data.formats.libsvm import SparseRows, looks_like_libsvm, read_libsvm
+from boostsvm.data.formats.signatures import MATLAB, PARQUET, WORKBOOK
 from boostsvm.data.formats.text import text_of
 from boostsvm.data.formats.tokens import Tokens
 from boostsvm.data.infer.target import NO_MATCH
@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from boostsvm.data.formats.cells import Table
 
 _SUFFIXES = re.compile(
-    r"(\.(libsvm|svm|csv|tsv|txt|data|dat|arff|xls[xmb]?|ods))?(\.(gz|bz2|xz|zip))?$", re.I
+    r"(\.(libsvm|svm|csv|tsv|txt|data|dat|arff|xls[xmb]?|ods|parquet|mat))?(\.(gz|bz2|xz|zip))?$",
+    re.I,
 )
 
 
@@ -51,9 +52,9 @@ def _text_cells(
 
     if arff.looks_like_arff(text):
         return arff.read_arff(text, source, memory)
-    return tabulated(
-        delimited.read_delimited(text, source, options.separator), source, options, schema
-    )
+    sheet = delimited.read_delimited(text, source, options.separator)
+    table = tabulated(sheet, source, options, schema)
+    return table._replace(notes=[*sheet.notes, *table.notes])
 
 
 def table_rows(
@@ -79,18 +80,17 @@ def table_rows(
     return data
 
 
-def _read_libsvm(
-    text: str, source: str, options: ReadOptions, schema: Schema | None, memory: int
+def libsvm_rows(
+    parsed: SparseRows, source: str, options: ReadOptions, schema: Schema | None, memory: int
 ) -> Dataset:
     # The label is the one column that such a file has, so it can be vouched for.
     others = options.updated(keep=None) if options.keep == ("1",) else options
     if schema is None and (others.updated(label=None) if options.labels else others).names_columns:
-        cause = f"a LIBSVM file has no columns for {option('label')} or {option('drop')} to name"
+        cause = f"sparse rows have no columns for {option('label')} or {option('drop')} to name"
         raise DataError(source, cause)
     if schema is not None and schema.kind == "table":
         cause = "it is in LIBSVM format, but training read a table; give the same columns"
         raise DataError(source, cause)
-    parsed = read_libsvm(text, source)
     if options.labels is not None:
         from boostsvm.data.sources.label_file import read_labels
 
@@ -129,12 +129,20 @@ def _read_file(given: str, options: ReadOptions, schema: Schema | None, memory: 
         return workbook_dataset(content, source, options, schema, memory)
     if options.sheet is not None and schema is None:
         raise DataError(source, f"it is no workbook; leave out {option('sheet')}")
+    if PARQUET.match(content.data):
+        from boostsvm.data.sources.parquet_files import parquet_dataset
+
+        return parquet_dataset(content.data, source, options, schema, memory)
+    if MATLAB.match(content.data):
+        from boostsvm.data.sources.matlab_files import matlab_dataset
+
+        return matlab_dataset(content, source, options, schema, memory)
     trained = schema.encoding if schema else None
     text, encoding, notes = text_of(content.data, source, options.encoding, trained)
     del content
     try:
         if _is_libsvm(text, options, schema):
-            data = _read_libsvm(text, source, options, schema, memory)
+            data = libsvm_rows(read_libsvm(text, source), source, options, schema, memory)
         else:
             cells = _text_cells(text, source, options, schema, memory)
             data = table_rows(cells, source, options, schema, memory)

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from boostsvm.data.formats.signatures import WORKBOOK, ZIP
+from boostsvm.data.formats.signatures import BINARY_FORMATS, MATLAB, WORKBOOK, ZIP
 from boostsvm.data.formats.sizes import (
     BYTES_PER_CHARACTER,
     CHUNK_BYTES,
@@ -85,7 +85,7 @@ def _read_within_limits(stream: BinaryIO, source: str, memory: int) -> bytes:
 
 class Content(NamedTuple):
     data: bytes
-    # What is left of the path: a workbook's sheet.
+    # What is left of the path: a workbook's sheet, or a MATLAB file's variables.
     inside: str = ""
 
 
@@ -116,9 +116,9 @@ def _by_magic(stream: Any, inside: str, source: str, memory: int, layers: int) -
                     return _unpacked(plain, inside, source, memory, layers + 1)
             except (OSError, EOFError, zlib.error, LZMAError) as error:
                 raise DataError(source, f"it is damaged ({error}); fetch it again") from None
-    if not (ZIP.match(start) or WORKBOOK.match(start)):
-        if inside:
-            raise DataError(source, "its path leads into a file that is no zip; check the path")
+    if inside and not any(signature.match(start) for signature in (ZIP, WORKBOOK, MATLAB)):
+        raise DataError(source, "its path leads into a file that is no zip; check the path")
+    if not any(signature.match(start) for signature in BINARY_FORMATS):
         return Content(_read_within_limits(stream, source, memory))
     data = _whole(stream, source, memory)
     if ZIP.match(data):

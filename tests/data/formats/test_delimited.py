@@ -1,0 +1,26 @@
+"""Quotes in separated values."""
+
+import pytest
+from helpers import write
+from tables import COUNT, LABELS, categories, cycled, noise, table
+
+import boostsvm
+from boostsvm import BoostSVMError
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_quoted_cell_that_looks_like_rows_is_read_with_a_warning(separator):
+    note = "readings\nup,1,b\ndown,2,a\nup,3,b\nend".replace(",", separator)
+    notes = cycled("none", "some")
+    notes[4] = note
+    data = boostsvm.load(table({"note": notes, "x": noise(), "class": LABELS}, separator))
+    assert (len(data), categories(data)) == (COUNT, notes)
+    assert "lines that look like rows: line 6" in data.notes[0]
+
+
+@pytest.mark.parametrize("closing", ['4.5,up,a"', '4.5,"up,a', "4.5,up,a"])
+def test_a_stray_quote_that_makes_the_file_invalid_is_refused(closing):
+    rows = ["x,way,class", *["0.5,up,a", "1.5,down,b"] * 9]
+    rows[3:3] = ['2.5,"up,a', "3.5,down,b", "3.5,down,b", closing]
+    with pytest.raises(BoostSVMError, match="line 4: a quote that opens here"):
+        boostsvm.load(write("d", "\n".join(rows)))
