@@ -14,12 +14,13 @@ from boostsvm.support.arrays import Flags, Floats, Ints, Matrix, Targets, entrie
 if TYPE_CHECKING:
     from boostsvm.data.formats.cells import Field
 
-# Text, as spelled in the file; arrays keep the type of their labels.
+# A file's labels are text, as spelled there. Those of an array or a DataFrame keep their type.
 Label: TypeAlias = str | int | float | bool
-# None for a regression.
+# The labels of the classes, or None for a regression.
 Classes: TypeAlias = tuple[Label, ...] | None
 # The least and the greatest value.
 Span: TypeAlias = tuple[float, float]
+# The class code of a row that has no label.
 UNLABELLED = -1
 
 
@@ -32,7 +33,7 @@ class Column:
     categories: tuple[str, ...] | None = None
     # Whether the numbers are times of day or durations, in hours.
     is_time: bool = False
-    # What the training file had, for warnings about new rows.
+    # The training file's share of missing cells and range of values, for warnings about new rows.
     missing_share: float | None = None
     span: Span | None = None
     # What the training file wrote with each number, such as % or kg.
@@ -44,25 +45,31 @@ class Column:
 
 
 def column_title(position: int, name: str | None) -> str:
-    return f"column {position + 1}" + (f" ({' '.join(name.split())})" if name else "")
+    """What messages call a column: "column 3 (age)"."""
+    title = f"column {position + 1}"
+    return f"{title} ({' '.join(name.split())})" if name else title
 
 
 @dataclass(frozen=True)
 class Schema:
-    """What a later file must be matched to. Positions count from 0, in the file as it is."""
+    """How the training data was laid out, so that new rows can be read the same way.
+
+    Positions count from 0, among all the columns of the file, whether they are used or not.
+    """
 
     # "libsvm", "table" or "array".
     kind: str
     classes: Classes
-    # For all but tables: each column's LIBSVM index.
+    # Each feature's LIBSVM index. A table has none.
     indices: Ints
+    # A table's features, its label's column, and its number of columns.
     columns: tuple[Column, ...] = ()
     label: Column | None = None
     width: int = 0
     # The decimal mark, if any number had one, and the user's markers of missing cells.
     decimal: str | None = None
     missing: tuple[str, ...] = ()
-    # For all but tables: the span of all the training file's values.
+    # The range of all training values. A table has one for each column instead.
     span: Span | None = None
     # The training file's encoding, unless it was Unicode.
     encoding: str | None = None
@@ -79,19 +86,23 @@ class Dataset:
     # Positions in the schema's classes, or numbers. A class that training never saw has a code
     # past them; a row without a label has UNLABELLED, or NaN.
     targets: Targets
+    # The weights add up to 1.
     weights: Floats
+    # Each row's line in its file, for messages.
     lines: Ints
-    # Each row's squared norm in features that the schema lacks.
+    # Each row's squared norm in features that training never saw, which kernels still need.
     unseen_norms: Floats
     # The reader's warnings, with both spellings of each option that they name.
     messages: tuple[str, ...] = ()
-    # What `grouping` holds together: each subject's rows, and copies of a row.
+    # Which rows are of one subject, and so must share a fold.
     subjects: Grouping | None = None
+    # Whether copies of a row must share a fold too.
     groups_repeats: bool = True
+    # Whether the user gave the `group` option.
     is_grouped_by_request: bool = False
     # How its publishers ask to be credited.
     citation: str | None = None
-    # Of a whole table of new rows: the columns that are neither features nor the label.
+    # The columns of new rows that are neither features nor the label. Subsets lose them.
     unused: tuple["Field", ...] = ()
 
     @classmethod
@@ -105,6 +116,7 @@ class Dataset:
         notes: list[str],
         unseen_norms: Floats | None = None,
     ) -> "Dataset":
+        """Rows of equal weight, named after their source."""
         rows = len(lines)
         unseen_norms = np.zeros(rows) if unseen_norms is None else unseen_norms
         weights = np.full(rows, 1 / rows)
@@ -116,7 +128,8 @@ class Dataset:
         return len(self.lines)
 
     def __getitem__(self, rows: Ints | slice) -> "Dataset":
-        weights, subjects = self.weights[rows], self.subjects
+        weights = self.weights[rows]
+        subjects = self.subjects
         return replace(
             self,
             features=self.features[rows],
@@ -130,6 +143,7 @@ class Dataset:
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """The reader's warnings, with options spelled as the library's keywords."""
         return tuple(map(with_keywords, self.messages))
 
     @property
@@ -142,7 +156,7 @@ class Dataset:
 
     @property
     def strata(self) -> Ints:
-        """What folds are stratified by."""
+        """What folds are stratified by: the classes, or for a regression one stratum."""
         return np.zeros(len(self), dtype=np.int64) if self.is_regression else self.targets
 
     @property
@@ -161,7 +175,9 @@ class Dataset:
         schema = self.schema
         meaning = (schema.kind, schema.classes, [column.categories for column in schema.columns])
         digest = hashlib.sha256(repr((meaning, self.features.shape)).encode())
-        others = self.targets, schema.indices, self.unseen_norms, *[self.weights] * self.is_weighted
+        others = [self.targets, schema.indices, self.unseen_norms]
+        if self.is_weighted:
+            others.append(self.weights)
         for array in chain(entries_in_turn(self.features), others):
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()

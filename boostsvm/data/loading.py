@@ -11,7 +11,7 @@ from boostsvm.data.formats.tokens import number
 from boostsvm.data.groups import with_group
 from boostsvm.data.infer.drift import drift_notes
 from boostsvm.data.sources.files import describe, labelled_rows, read
-from boostsvm.data.sources.indexed import array_dataset
+from boostsvm.data.sources.matrices import array_dataset
 from boostsvm.data.sources.row_order import check_row_order
 from boostsvm.data.weights import weighted_rows, with_given_weights
 from boostsvm.errors import BoostSVMError, DataError, option
@@ -23,6 +23,7 @@ Data: TypeAlias = Any
 
 
 def is_stored(data: Data, y: Any = None) -> bool:
+    """Whether the data is a file or a Dataset, which have their own labels and take no `y`."""
     stored = isinstance(data, str | os.PathLike | Dataset)
     if stored and y is not None:
         raise BoostSVMError(
@@ -36,6 +37,7 @@ def is_frame(data: Data) -> bool:
 
 
 def _announced(data: Dataset, workers: Workers) -> Dataset:
+    """Tell the user what was read, and pass on the reader's warnings."""
     workers.listener.note(f"Read {describe(data)}")
     if data.citation:
         workers.listener.note(f"Please cite: {data.citation}")
@@ -45,7 +47,7 @@ def _announced(data: Dataset, workers: Workers) -> Dataset:
 
 
 def _for_task(data: Dataset, options: ReadOptions) -> Dataset:
-    """A Dataset that was read before. Classes that are numbers can still become a regression."""
+    """Suit a Dataset to the task. Only classes that are numbers can change, into a regression."""
     if options.task in ("auto", "regression" if data.is_regression else "classification"):
         return data
     values = [number(str(label)) for label in data.schema.classes or ()]
@@ -79,17 +81,20 @@ def load_training(data: Data, y: Any, options: ReadOptions, workers: Workers) ->
         return _for_task(data, options)
     rows = _rows(data, y, options, None, workers.memory)
 
-    def is_applied(value: object) -> bool:
-        """A table's own columns have been given their roles by now."""
+    def names_a_column(value: object) -> bool:
+        """The reader of a table has applied such an option already."""
         return rows.schema.kind == "table" and isinstance(value, str | int) and value != "none"
 
-    rows = rows if is_applied(options.group) else with_group(rows, options.group)
-    rows = rows if is_applied(options.weight) else with_given_weights(rows, options.weight)
+    if not names_a_column(options.group):
+        rows = with_group(rows, options.group)
+    if not names_a_column(options.weight):
+        rows = with_given_weights(rows, options.weight)
     rows = labelled_rows(weighted_rows(rows))
     return _announced(replace(rows, is_grouped_by_request=options.group is not None), workers)
 
 
-def _ignored_names(data: Data, schema: Schema) -> list[str]:
+def _notes_on_ignored_names(data: Data, schema: Schema) -> list[str]:
+    """A warning, if a frame's columns have names that the model cannot match them by."""
     names = list(getattr(data, "columns", ()))
     if names == list(range(len(names))) or any(column.name for column in schema.columns):
         return []
@@ -101,13 +106,16 @@ def _ignored_names(data: Data, schema: Schema) -> list[str]:
 def load_unseen(
     data: Data, y: Any, schema: Schema, options: ReadOptions, workers: Workers, labelled: bool
 ) -> Dataset:
-    """Rows in the columns and classes of `schema`. To score them, keep only the `labelled`."""
+    """New rows, in the columns and classes of `schema`. If `labelled`, only those with a label."""
     if is_stored(data, y) and isinstance(data, Dataset):
         from boostsvm.data.sources.aligning import aligned
 
         rows = aligned(data, schema)
     else:
         rows = _rows(data, y, options, schema, workers.memory)
-    notes = (*_ignored_names(data, schema), *drift_notes(schema, rows.features, rows.lines))
+    notes = (
+        *_notes_on_ignored_names(data, schema),
+        *drift_notes(schema, rows.features, rows.lines),
+    )
     rows = replace(rows, messages=(*rows.messages, *notes))
     return _announced(labelled_rows(rows) if labelled else rows, workers)

@@ -12,10 +12,13 @@ from boostsvm.support.arrays import Floats
 
 
 def with_weights(data: Dataset, weights: Floats) -> Dataset:
+    """With those weights, checked and scaled to add up to 1."""
     if len(weights) != len(data):
         cause = f"there are {len(weights)} weights for its {len(data)} rows; give one for each"
         raise DataError(data.source, cause)
-    for row in np.flatnonzero(~((weights >= 0) & (weights <= limits.MAGNITUDE)))[:1]:
+    is_valid = (weights >= 0) & (weights <= limits.MAGNITUDE)
+    if not is_valid.all():
+        row = np.flatnonzero(~is_valid)[0]
         fault = "missing" if np.isnan(weights[row]) else f"{weights[row]:g}"
         cause = f"the row's weight is {fault}; give a number from 0 to {limits.MAGNITUDE:g}"
         raise DataError(data.source, cause, int(data.lines[row]))

@@ -120,7 +120,7 @@ def test_one_hot_vectors_take_little_room_in_a_file_and_come_back_whole():
 def test_features_left_sparse_differ_only_by_a_shift(monkeypatch, scale):
     data = towns(4000, 600)
     usual = Preprocessor.fitted(data, scale, MEMORY, "rbf")[1]
-    monkeypatch.setattr("boostsvm.data.preprocessing.scaling._MANY_CELLS", 0)
+    monkeypatch.setattr("boostsvm.data.preprocessing.scaling._MAX_DENSIFIED_CELLS", 0)
     shifted = Preprocessor.fitted(data, scale, MEMORY, "rbf")[1]
     assert is_dense(usual) and not is_dense(shifted)
     assert np.ptp(dense(shifted) - usual, axis=0).max() < 2e-4

@@ -7,16 +7,14 @@ import numpy as np
 
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.infer.drift import overall_span
-from boostsvm.data.preprocessing.coding import Coded, Coding
+from boostsvm.data.preprocessing.coding import Coding
+from boostsvm.data.preprocessing.offsets import OffsetFeatures
 from boostsvm.data.preprocessing.scaling import Scaling
 from boostsvm.support import arrays
-from boostsvm.support.arrays import (
-    Floats,
-    Ints,
-    Matrix,
-)
+from boostsvm.support.arrays import Floats, Ints, Matrix
 
-_KERNELS_WITHOUT_ORIGIN = ("rbf", "linear")
+# These kernels give the same SVM when a constant is added to a feature.
+_SHIFT_INVARIANT_KERNELS = ("rbf", "linear")
 # Where no feature spans this much, even the grid's largest γ makes all rows look alike.
 _TINY_RANGE = 0.1
 
@@ -33,13 +31,17 @@ def needs_scaling(data: Dataset) -> bool:
     return data.schema.kind == "table" or values_need_scaling(data.features)
 
 
-def _coded(data: Dataset, coding: Coding | None, memory: int) -> Coded:
-    return Coded.of(data.features) if coding is None else coding.apply(data.features, memory)
+def _coded(data: Dataset, coding: Coding | None, memory: int) -> OffsetFeatures:
+    return (
+        OffsetFeatures.of(data.features) if coding is None else coding.apply(data.features, memory)
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class Preprocessor:
+    # The way of scaling that was used. It is never "auto".
     scale: str
+    # Only a table has a coding.
     coding: Coding | None
     scaling: Scaling | None
 
@@ -47,27 +49,31 @@ class Preprocessor:
     def fitted(
         cls, data: Dataset, scale: str, memory: int, kernel: str | None = None
     ) -> tuple[Self, Matrix, Floats]:
-        """What the rows teach, and what `apply` then gives for them. No `kernel` stands for any."""
+        """The preprocessor learned from training rows, followed by what `apply` gives for them.
+
+        Without a `kernel`, the result suits every kernel.
+        """
         if scale == "auto":
             scale = "minmax" if needs_scaling(data) else "none"
         coding = Coding.learn(data) if data.schema.kind == "table" else None
-        coded, may_shift = _coded(data, coding, memory), kernel in _KERNELS_WITHOUT_ORIGIN
+        coded = _coded(data, coding, memory)
+        may_shift = kernel in _SHIFT_INVARIANT_KERNELS
         scaling = None if scale == "none" else Scaling.learn(coded, scale, may_shift)
         learned = cls(scale, coding, scaling)
         return learned, *learned._scale(coded, data, memory)
 
     def apply(self, data: Dataset, memory: int) -> tuple[Matrix, Floats]:
-        """The features that SVMs see, and each row's squared norm in features beyond them."""
+        """The features that SVMs see, and each row's squared norm in those that training lacked."""
         return self._scale(_coded(data, self.coding, memory), data, memory)
 
-    def _scale(self, coded: Coded, data: Dataset, memory: int) -> tuple[Matrix, Floats]:
+    def _scale(self, coded: OffsetFeatures, data: Dataset, memory: int) -> tuple[Matrix, Floats]:
         if self.scaling is None:
-            return coded.whole(memory), data.unseen_norms
+            return coded.values(memory), data.unseen_norms
         # Like svm-scale, scaling drops the features that training never saw.
         return self.scaling.apply(coded, memory), np.zeros(len(data))
 
     def indices(self, known: Ints, scaled: bool = True) -> Ints:
-        """Each feature's LIBSVM index, after scaling or before. `known` is the schema's."""
+        """Each feature's LIBSVM index, given the schema's. Scaling drops the constant features."""
         if self.coding is not None:
             known = np.arange(1, len(self.coding.sources) + 1)
         return known[self.scaling.features] if scaled and self.scaling else known

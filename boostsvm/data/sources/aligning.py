@@ -12,6 +12,7 @@ from boostsvm.support.arrays import Floats, Matrix, Targets, columns_of, from_co
 
 
 def _targets(data: Dataset, schema: Schema, notes: list[str]) -> Targets:
+    """The rows' targets, as codes of the classes of `schema` or as numbers."""
     if data.schema.classes is None:
         tokens = Tokens.of(data.targets.astype(str).tolist())
     else:
@@ -23,6 +24,7 @@ def _targets(data: Dataset, schema: Schema, notes: list[str]) -> Targets:
 
 
 def _cells(cells: Floats, own: Column, wanted: Column) -> Floats:
+    """A column's cells, with its own categories' codes replaced by those of the `wanted` column."""
     if own.categories is None or wanted.categories is None:
         return cells
     places = np.where(np.isnan(cells), -1, cells).astype(np.int64)
@@ -31,30 +33,40 @@ def _cells(cells: Floats, own: Column, wanted: Column) -> Floats:
 
 
 def _meaning(column: Column) -> tuple[bool, str | None]:
-    """Whether it holds numbers, and in which unit."""
+    """Whether the column holds numbers, and in which unit."""
     return column.categories is None, column.unit
 
 
+def _has_names(columns: tuple[Column, ...]) -> bool:
+    return any(column.name for column in columns)
+
+
 def _table_features(data: Dataset, schema: Schema) -> Matrix | None:
-    own, places = data.schema.columns, list(range(len(data.schema.columns)))
-    if all(any(column.name for column in side) for side in (own, schema.columns)):
+    """A table's features in the schema's columns, or None if they hold other kinds of value."""
+    own = data.schema.columns
+    places = list(range(len(own)))
+    if _has_names(own) and _has_names(schema.columns):
         found = places_by_name(schema.columns, [column.name for column in own])
         places = require_places(schema.columns, found, data.source)
-    if [_meaning(own[place]) for place in places] != list(map(_meaning, schema.columns)):
+    matched = [own[place] for place in places]
+    if list(map(_meaning, matched)) != list(map(_meaning, schema.columns)):
         return None
     if data.schema.label and schema.label and data.schema.label.unit != schema.label.unit:
         return None
-    given, shape = data.features[:, places], (len(data), len(places))
-    cells = map(_cells, columns_of(given), [own[place] for place in places], schema.columns)
-    return from_columns(cells, shape, not is_dense(given))
+    features = data.features[:, places]
+    cells = map(_cells, columns_of(features), matched, schema.columns)
+    return from_columns(cells, (len(data), len(places)), sparse=not is_dense(features))
 
 
 def aligned(data: Dataset, schema: Schema) -> Dataset:
-    if data.schema is schema:
+    """The rows as they would be, had they been read as new rows for that schema."""
+    own = data.schema
+    if own is schema:
         return Dataset.of(
             data.source, schema, data.features, data.targets, data.lines, [], data.unseen_norms
         )
-    own, features, unseen_norms = data.schema, None, None
+    features = None
+    unseen_norms = None
     widths_differ = own.kind == schema.kind == "array" and len(own.indices) != len(schema.indices)
     if own.kind == schema.kind == "table":
         features = _table_features(data, schema)

@@ -17,9 +17,9 @@ from boostsvm.data.dataset import Column, Dataset, Schema
 from boostsvm.data.formats import frame_cells
 from boostsvm.data.formats.values import cell_text
 from boostsvm.data.infer.drift import overall_span, with_statistics
-from boostsvm.data.preprocessing.coding import column_medians, with_missing_filled
+from boostsvm.data.preprocessing.imputation import column_medians, with_missing_filled
 from boostsvm.data.preprocessing.preprocessor import values_need_scaling
-from boostsvm.data.sources.indexed import array_dataset
+from boostsvm.data.sources.matrices import array_dataset
 from boostsvm.data.weights import weighted_rows, with_given_weights
 from boostsvm.errors import DataError, listed, quoted
 from boostsvm.options.kinds import PerRow

@@ -15,7 +15,7 @@ from boostsvm.data.formats.text import text_of
 from boostsvm.data.formats.tokens import Tokens
 from boostsvm.data.infer.target import NO_MATCH
 from boostsvm.data.sources import samples
-from boostsvm.data.sources.indexed import libsvm_dataset
+from boostsvm.data.sources.libsvm_rows import libsvm_dataset
 from boostsvm.data.sources.unpacking import read_content
 from boostsvm.errors import DataError, counted, listed, option, quoted, with_flags
 from boostsvm.options.settings import ReadOptions
