@@ -30,42 +30,61 @@ try:
 except ImportError:
     raise missing_extra("a baseline", "sklearn") from None
 
-# Each one's title, scaling, classifier and regressor.
+
+class _NamedBaseline(NamedTuple):
+    title: str
+    # How its features are scaled under --scale auto.
+    scale: str
+    classifier: Any
+    regressor: Any
+
+
+# The baselines that --methods can name.
 _BASELINES = {
-    "random-forest": (
+    "random-forest": _NamedBaseline(
         "Random forest",
         "none",
         ensemble.RandomForestClassifier(),
         ensemble.RandomForestRegressor(),
     ),
-    "gradient-boosting": (
+    "gradient-boosting": _NamedBaseline(
         "Gradient boosting",
         "none",
         ensemble.HistGradientBoostingClassifier(),
         ensemble.HistGradientBoostingRegressor(),
     ),
-    "logistic": ("Logistic", "standard", linear_model.LogisticRegression(max_iter=5000), None),
+    "logistic": _NamedBaseline(
+        "Logistic", "standard", linear_model.LogisticRegression(max_iter=5000), None
+    ),
 }
-_LONGEST_DESCRIPTION = 120
+# A caption names only the class of an estimator whose repr has more characters than this.
+_MAX_DESCRIPTION = 120
+# An estimator's own error message is cut to this many characters.
+_MAX_ERROR_MESSAGE = 300
+# Finding the loaded libraries' thread pools is slow, so it is done once.
 _thread_pools = cache(ThreadpoolController)
 
 
 def _hash(estimator: Any) -> str | None:
+    """A hash of its class and parameters, or None if it cannot be pickled, as with a lambda."""
     try:
         return joblib.hash(base.clone(estimator))
     except (pickle.PicklingError, AttributeError, TypeError, RuntimeError):
         return None
 
 
-def _labels(data: Dataset) -> Any:
-    """As the caller spelled them, so that an estimator's own class weights find their classes."""
+def _class_labels(data: Dataset) -> Any:
+    """The classes as the caller spelled them, so that an estimator's own class weights match."""
     labels = np.array(data.schema.classes)
-    return labels.astype(str) if labels.dtype.kind == "f" and (labels % 1).any() else labels
+    # scikit-learn refuses fractions as classes.
+    has_fractions = labels.dtype.kind == "f" and (labels % 1).any()
+    return labels.astype(str) if has_fractions else labels
 
 
-def _codes(labels: Any, among: Any) -> Ints:
-    order = np.argsort(among)
-    return order[np.searchsorted(among, np.ravel(labels), sorter=order)]
+def _class_codes(labels: Any, classes: Any) -> Ints:
+    """The position of each label among the classes, which need not be sorted."""
+    order = np.argsort(classes)
+    return order[np.searchsorted(classes, np.ravel(labels), sorter=order)]
 
 
 def _weight_keyword(estimator: Any) -> str | None:
@@ -89,7 +108,7 @@ def _weight_keyword(estimator: Any) -> str | None:
 class _Choice(NamedTuple):
     title: str
     estimator: Any
-    # Under --scale auto.
+    # How its features are scaled under --scale auto.
     scale: str
 
 
@@ -111,10 +130,11 @@ class EstimatorLearner(Learner):
         super().__init__(title, identity, noise)
 
     def _features(self, values: Matrix, memory: int) -> Matrix:
+        """The features in a form that the estimator accepts."""
         if is_dense(values):
             return values
         if utils.get_tags(self._estimator).input_tags.sparse:
-            # Its trees refuse 64-bit indices.
+            # scikit-learn's trees refuse 64-bit indices.
             parts = values.data, values.indices.astype(np.int32), values.indptr.astype(np.int32)
             return type(values)(parts, shape=values.shape)
         remedy = f"leave it out of {option('methods')}"
@@ -122,26 +142,32 @@ class EstimatorLearner(Learner):
         return dense(values)
 
     def _fitted(self, fold: Fold, features: Matrix) -> Any:
-        model, data, settings = base.clone(self._estimator), fold.training, self._settings
-        unset = (name for name, value in model.get_params().items() if value is None)
-        seeds = (name for name in unset if name.rpartition("__")[2] == "random_state")
-        model.set_params(**dict.fromkeys(seeds, fold.seeded(settings).seed))
+        model = base.clone(self._estimator)
+        data = fold.training
+        # The fold's seed goes to each random_state that is None, also inside a Pipeline.
+        unset_seeds = [
+            name
+            for name, value in model.get_params().items()
+            if value is None and name.rpartition("__")[2] == "random_state"
+        ]
+        model.set_params(**dict.fromkeys(unset_seeds, fold.seeded(self._settings).seed))
         if data.is_regression:
             return model.fit(features, data.targets)
         weighted = {}
         if self._weight_keyword is not None:
-            weighted[self._weight_keyword] = class_weights(data, settings)[data.targets]
-        return model.fit(features, _labels(data)[data.targets], **weighted)
+            weighted[self._weight_keyword] = class_weights(data, self._settings)[data.targets]
+        return model.fit(features, _class_labels(data)[data.targets], **weighted)
 
-    def _said(self, model: Any, features: Matrix, data: Dataset) -> LearnerOutput:
+    def _output(self, model: Any, features: Matrix, data: Dataset) -> LearnerOutput:
         if data.is_regression:
             return LearnerOutput(np.ravel(model.predict(features)).astype(float))
-        labels = _labels(data)
-        outcome = _codes(model.predict(features), labels)
+        labels = _class_labels(data)
+        outcome = _class_codes(model.predict(features), labels)
 
         def by_class(columns: Floats, unseen: float) -> Floats:
+            """Scores by class and row. A class that the training rows lacked scores `unseen`."""
             scores = np.full((len(labels), len(outcome)), unseen)
-            scores[_codes(model.classes_, labels)] = columns.T
+            scores[_class_codes(model.classes_, labels)] = columns.T
             return scores
 
         if hasattr(model, "predict_proba"):
@@ -150,34 +176,37 @@ class EstimatorLearner(Learner):
         if hasattr(model, "decision_function"):
             values = model.decision_function(features)
             values = np.column_stack([-values, values]) if values.ndim == 1 else values
+            # Values for each pair of classes, as from a one-against-one SVC, rank no class.
             if values.shape[1] == len(model.classes_):
                 return LearnerOutput(outcome, by_class(values, float(values.min())))
         return LearnerOutput(outcome)
 
     def _facts(self) -> dict[str, str]:
         described = " ".join(repr(self._estimator).split())
-        if len(described) > _LONGEST_DESCRIPTION:
+        if len(described) > _MAX_DESCRIPTION:
             described = type(self._estimator).__name__
         facts = {"tuning": f"scikit-learn {sklearn.__version__}, with no further tuning"}
         facts["estimator"] = described
         return facts | option_facts(self._settings) | scaling_fact(self._settings.scale)
 
     def fit(self, fold: Fold) -> FoldResult:
-        memory, scale = fold.workers.memory, self._settings.scale
+        memory = fold.workers.memory
+        scale = self._settings.scale
         preprocessor, training, _ = Preprocessor.fitted(fold.training, scale, memory)
         test = self._features(preprocessor.apply(fold.test, memory)[0], memory)
-        training, started = self._features(training, memory), time.perf_counter()
+        training = self._features(training, memory)
+        started = time.perf_counter()
         try:
             # Work is parallel over folds, and a sum over threads could depend on their number.
             with _thread_pools().select(user_api="openmp").limit(limits=1):
                 model = self._fitted(fold, training)
                 seconds = time.perf_counter() - started
-                said = self._said(model, test, fold.test)
-            result = fold.scored(said)
+                output = self._output(model, test, fold.test)
+            result = fold.scored(output)
         except MemoryError:
             raise
         except Exception as error:
-            cause = f"{self.title} failed ({' '.join(str(error).split())[:300]})"
+            cause = f"{self.title} failed ({' '.join(str(error).split())[:_MAX_ERROR_MESSAGE]})"
             remedy = f"change it, or leave it out of {option('methods')}"
             raise DataError(fold.training.source, f"{cause}; {remedy}") from None
         return replace(result, facts=self._facts(), scale=scale, seconds=seconds)
@@ -188,14 +217,18 @@ def estimator_learner(variant: Variant, data: Dataset, request: Settings, noise:
     check_data(data, request)
     if isinstance(given := variant.learner, str):
         title, scale, classifier, regressor = _BASELINES[given]
-        if (estimator := regressor if data.is_regression else classifier) is None:
+        estimator = regressor if data.is_regression else classifier
+        if estimator is None:
             raise BoostSVMError(f"{given} needs classes; leave it out of {option('methods')}")
         return EstimatorLearner(_Choice(title, estimator, scale), variant, request, noise)
     if not isinstance(given, base.BaseEstimator):
         cause = f"{quoted(given)} is neither a name nor a scikit-learn estimator"
         raise BoostSVMError(f"{cause}; give {option('methods')} such as SVC(), with its brackets")
     title = type(given).__name__
-    if (base.is_classifier if data.is_regression else base.is_regressor)(given):
+    is_for_other_task = (
+        base.is_classifier(given) if data.is_regression else base.is_regressor(given)
+    )
+    if is_for_other_task:
         wanted = "regressor" if data.is_regression else "classifier"
         raise DataError(data.source, f"{title} does not suit its target; give a {wanted}")
     return EstimatorLearner(_Choice(title, given, "none"), variant, request, noise)

@@ -70,7 +70,7 @@ def _average_ranks(values: Floats) -> Floats:
     """The ranks from 1 along the last axis, where tied values share the mean of their ranks.
 
     This is `scipy.stats.rankdata`. Every comparison ranks its methods, and importing scipy.stats
-    would make a small one take about half as long again.
+    would add about half a second, which is a fifth of the time to compare them on iris.
     """
     smaller = (values[..., None, :] < values[..., None]).sum(axis=-1)
     equal = (values[..., None, :] == values[..., None]).sum(axis=-1)
