@@ -10,7 +10,7 @@ from boostsvm.data.formats.cells import Field, Table
 from boostsvm.data.formats.text import plain_text
 from boostsvm.data.formats.values import cell_text, cells_of, texts_of
 from boostsvm.errors import DataError, quoted
-from boostsvm.support.arrays import Floats
+from boostsvm.support.arrays import Floats, Ints
 
 # What messages call a frame, which has no file name.
 SOURCE = "the DataFrame"
@@ -86,14 +86,16 @@ def read_frame(frame: nw.DataFrame[Any], source: str = SOURCE) -> Table:
     return Table(fields, np.arange(1, len(frame) + 1))
 
 
-def read_index(frame: nw.DataFrame[Any]) -> list[Field]:
-    """A column for each named level of a pandas index, from the outermost."""
+def read_index(frame: nw.DataFrame[Any], rows: Ints) -> list[Field]:
+    """For those rows, a column for each named level of a pandas index, from the outermost."""
     index = nw.maybe_get_index(frame)
     if index is None:
         return []
     fields = []
     for level, name in enumerate(index.names):
         if name is not None:
-            series = nw.from_native(index.get_level_values(level).to_series(), series_only=True)
+            series = nw.from_native(
+                index[rows].get_level_values(level).to_series(), series_only=True
+            )
             fields.append(series_field(series, plain_text(str(name)).strip()))
     return fields

@@ -55,13 +55,18 @@ def _training_rows(
     frame: nw.DataFrame[Any], table: Table, options: ReadOptions, memory: int
 ) -> Dataset:
     """The table's rows, held together by the frame's index if that names their subjects."""
-    levels = read_index(frame)
-    for level in levels:
-        if level.name == options.group and level.name not in frame.columns:
-            data = table_rows(table, SOURCE, options.updated(group="none"), None, memory)
-            return grouped_by_level(data, level)
-    data = table_rows(table, SOURCE, options, None, memory)
-    return grouped_by_index(data, levels) if levels and options.group is None else data
+    index = nw.maybe_get_index(frame)
+    level_names = [] if index is None else [name for name in index.names if name is not None]
+    groups_by_level = options.group in level_names and options.group not in frame.columns
+    table_options = options.updated(group="none") if groups_by_level else options
+    data = table_rows(table, SOURCE, table_options, None, memory)
+    if not level_names:
+        return data
+    # The reader may have left out a row of totals.
+    levels = read_index(frame, data.lines - 1)
+    if groups_by_level:
+        return grouped_by_level(data, levels[level_names.index(options.group)])
+    return grouped_by_index(data, levels) if options.group is None else data
 
 
 def _with_typed_classes(

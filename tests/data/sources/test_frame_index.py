@@ -84,3 +84,10 @@ def test_a_model_is_not_scored_against_labels_in_another_order():
     model = boostsvm.train(frame, labels, method="svm", cost=1, gamma=1)
     with pytest.raises(BoostSVMError, match="another order"):
         model.evaluate(frame, labels.sort_values())
+
+
+def test_the_index_loses_a_row_of_totals_with_the_table():
+    frame = visits(subject=SUBJECT + 1)
+    frame.iloc[:, :8] = abs(frame.iloc[:, :8])
+    frame.loc[0] = [*frame.iloc[:, :8].sum(), "ill"]
+    assert groups(frame) == SUBJECT.tolist()
