@@ -95,7 +95,7 @@ class RawColumn:
         cells = self._field.unpacked()
         if self.unit is None or isinstance(cells, np.ndarray):
             return cells
-        return units.without_unit(list(self._field.texts()), self.unit)
+        return units.without_unit(list(self._field.texts()), self.unit, self._table.missing)
 
     @property
     def named_field(self) -> Field:
@@ -157,7 +157,7 @@ class RawColumn:
             written = self._written
             words, codes = written.words, written.codes
             if self.unit is not None:
-                words = units.without_unit(words, self.unit)
+                words = units.without_unit(words, self.unit, table.missing)
             could_be = list(map(bool, map(COULD_BE_NUMBER.match, words)))
             values = np.full(len(words), np.nan)
             values[could_be] = [

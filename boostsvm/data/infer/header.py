@@ -15,6 +15,7 @@ from boostsvm.data.infer.columns import loose_name
 from boostsvm.data.infer.comments import is_numeric, is_title, is_word
 from boostsvm.data.infer.dates import hours
 from boostsvm.data.infer.label import LABEL_NAME
+from boostsvm.data.infer.stray_text import are_placeholders
 from boostsvm.support.arrays import Floats
 
 # Over columns of categories, a row is a header if this share of its words are new to them.
@@ -144,14 +145,16 @@ def _is_header(row: Row, below: list[Row], schema: Schema | None) -> bool:
 
 def _is_surely_no_data(row: Row, below: list[Row], schema: Schema | None) -> bool:
     """Whether several of the row's cells are foreign to their columns, and none fits its own."""
-    over_numbers, over_categories = _contrast(row, below)
+    # A row of units has a dash for each column without one.
+    cells = ["" if are_placeholders([cell.strip()]) else cell for cell in row]
+    over_numbers, over_categories = _contrast(cells, below)
     are_foreign = [*over_numbers, *over_categories]
     # A word among numbers says more than a rare category does.
     needed = 2 if over_numbers else 3
     if len(are_foreign) < needed or not all(are_foreign) or _has_known_category(row, schema):
         return False
     # A marker such as "n.d." comes again further down, where a name or a unit does not.
-    pairs = (pair for other in below for pair in zip(row, other, strict=True))
+    pairs = (pair for other in below for pair in zip(cells, other, strict=True))
     return not any(cell == other and is_word(cell) for cell, other in pairs)
 
 

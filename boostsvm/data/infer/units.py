@@ -19,6 +19,8 @@ _ORDINAL_ENDINGS = {"st", "nd", "rd", "th"}
 _UNINFORMATIVE_CELLS = {"", "0", "?", "NA", "N/A", "NaN", "nan", "null", "NULL"}
 # This many of the other cells are looked at before a whole column is searched for a unit.
 _FIRST_CELLS = 10
+# A column has no one unit if other cells, some in another unit, number over this share of its own.
+_OTHER_FORMS_SHARE = 0.25
 
 
 def _are_codes(quantities: list[Quantity]) -> bool:
@@ -67,13 +69,16 @@ def column_unit(cells: Sequence[str], stated_missing: Container[str]) -> str | N
         return None
     number_rows = sum(counts[cell] for cell in [*in_unit, *plain_numbers])
     other_rows = sum(counts[cell] for cell in others)
+    # "12a" beside "12b" is a code, if both are common.
+    if other_rows > _OTHER_FORMS_SHARE * number_rows and any(map(quantity, others)):
+        return None
     if others and not is_stray_text(others, other_rows, len(in_unit), number_rows):
         return None
     return unit
 
 
-def without_unit(cells: Sequence[str], unit: str) -> list[str]:
+def without_unit(cells: Sequence[str], unit: str, stated_missing: Container[str] = ()) -> list[str]:
     """Each cell in that unit as its bare number. Other cells stay as they are."""
-    quantities = {cell: quantity(cell) for cell in set(cells)}
+    quantities = {cell: quantity(cell) for cell in set(cells) if cell not in stated_missing}
     numbers = {cell: one.number for cell, one in quantities.items() if one and one.unit == unit}
     return list(map(numbers.get, cells, cells))

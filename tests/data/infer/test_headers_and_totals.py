@@ -38,6 +38,7 @@ def test_a_header_of_numbers_alone_is_told_from_rows_that_rise_too():
         ("u,v,class\nHow far?,How long?,Which?\n{u},{v},{c}\n", "2, 3"),
         ("u,v,class\nkg,cm,\n", "2"),
         ("u,v,class\nkg,kg,name\n", "2"),
+        ("u,v,class\nkg,cm,-\n", "2"),
         ("size,size,outcome\nu,v,class\n", "1"),
         (",1,2\nu,v,class\n", "1"),
         ("7,3,12\nu,v,class\nkg,cm,\n", "1, 3"),

@@ -82,6 +82,17 @@ def test_a_cell_in_another_unit_is_an_error_with_its_line():
     assert np.isnan(with_feature(cells, missing="250 lb").features[20, 0])
 
 
+def test_a_missing_code_may_be_stated_with_or_without_its_unit():
+    for marker in ("-999 kg", "-999"):
+        data = with_feature(["-999 kg", *written("{} kg")[1:]], missing=marker)
+        np.testing.assert_array_equal(data.features[:, 0], [np.nan, *AMOUNTS[1:]])
+
+
+def test_numbers_with_two_common_suffixes_are_codes():
+    seats = [f"{1 + n % 15}{'A' if n % 2 or n % 15 == 0 else 'B'}" for n in range(COUNT)]
+    assert categories(with_feature(seats, keep="v")) == seats
+
+
 def test_a_header_is_found_over_columns_that_all_have_units():
     columns = {"mass": written("{} kg"), "price": written("${}")}
     assert len(boostsvm.load(table(columns), label="price", task="regression")) == COUNT
