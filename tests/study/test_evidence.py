@@ -80,7 +80,7 @@ def test_the_evidence_is_what_scikit_learn_makes_of_the_predictions(classes, met
     )
     rates = table("classes", method)[["precision", "recall", "f1", "rows"]].to_numpy().T
     assert rates / [[100], [100], [100], [1]] == pytest.approx(
-        np.array(metrics.precision_recall_fscore_support(*pair))
+        np.array(metrics.precision_recall_fscore_support(*pair, average=None))
     )
     for key, score, label in (
         ("sensitivity", metrics.recall_score, True),
