@@ -3,7 +3,7 @@
 import numpy as np
 
 from boostsvm.data.dataset import Dataset
-from boostsvm.data.formats.tokens import class_code
+from boostsvm.data.formats.categories import class_code
 from boostsvm.data.preprocessing.preprocessor import needs_scaling
 from boostsvm.errors import BoostSVMError, DataError, UnclearScaling, listed, option, quoted
 from boostsvm.methods import method_named

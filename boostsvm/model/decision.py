@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boostsvm.data.formats.tokens import class_code
+from boostsvm.data.formats.categories import class_code
 from boostsvm.errors import BoostSVMError, listed, option, quoted
 from boostsvm.methods.ensemble import Prediction
 from boostsvm.model.trained import TrainedModel

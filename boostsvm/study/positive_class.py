@@ -1,6 +1,6 @@
 """The class that --positive names, in each data set of a study."""
 
-from boostsvm.data.formats.tokens import class_code
+from boostsvm.data.formats.categories import class_code
 from boostsvm.errors import BoostSVMError, listed, option, quoted
 from boostsvm.study.results import SetRecord
 

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boostsvm.data.formats.categories import categorise, match
 from boostsvm.data.formats.cells import JOINT, Field, JoinedCells, JoinedRows, Kind, Sparse, Table
 from boostsvm.data.formats.libsvm import sorted_entries
-from boostsvm.data.formats.tokens import MISSING, Tokens, categorise, match, number
+from boostsvm.data.formats.tokens import MISSING, Tokens, number
 from boostsvm.errors import DataError, quoted
 from boostsvm.support import limits
 from boostsvm.support.arrays import Floats, Ints, group_rows, spans

@@ -1,1 +1,12 @@
-"""From cells to a Dataset, whatever their format. Every guess is made here."""
+"""From cells to a Dataset. Every guess about what a table means is made here, in this order.
+
+1. `sheet` finds the rows of data, with `comments`, `header` and `orange`.
+2. `raw_table` and `columns` read the cells, with `number_format`, `units`, `dates` and
+   `stray_text`. `totals` removes a row of sums.
+3. `roles` gives each column its role, with `names`, `label`, `label_copies`, `identifiers`,
+   `id_doubts`, `subject_column` and `subjects`.
+4. `table` builds the Dataset, with `target` and `missing_codes`.
+
+`new_rows` takes the place of steps 3 and 4 for rows to predict, and `drift` compares them with the
+training rows. `giveaways` looks at a finished Dataset.
+"""

@@ -1,4 +1,4 @@
-"""What each column's cells are, before any column is given a role."""
+"""One column of a table, read both as numbers and as words, before it is given a role."""
 
 import re
 from contextlib import suppress
@@ -6,40 +6,51 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import compress, filterfalse
 from operator import methodcaller
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from boostsvm.data.dataset import Schema, column_title
-from boostsvm.data.formats.cells import Field, Kind, Sparse, Table, sampled
+from boostsvm.data.dataset import column_title
+from boostsvm.data.formats.cells import Field, Kind, Sparse, sampled
 from boostsvm.data.formats.numerals import COULD_BE_NUMBER, is_number, number_in, respelled
 from boostsvm.data.formats.quantities import is_money
 from boostsvm.data.formats.tokens import MISSING, TOO_LARGE, Tokens, number, too_large
-from boostsvm.data.infer import dates, units
-from boostsvm.data.infer.number_format import Marks, NumberFormat
-from boostsvm.data.infer.stray_text import are_placeholders, is_stray_text
+from boostsvm.data.infer import dates
+from boostsvm.data.infer.number_format import DecimalEvidence
+from boostsvm.data.infer.stray_text import is_meant_as_numbers
+from boostsvm.data.infer.units import without_unit
 from boostsvm.errors import DataError, option, quoted
 from boostsvm.options.declaration import number_text
-from boostsvm.options.settings import ReadOptions
 from boostsvm.support.arrays import Floats, Ints, distinct
 
-# Numbers that cannot be read, such as (3.5), 12- or $5 beside €5, must not become categories.
-_DRESSED_NUMBER = re.compile(
-    r"[-+(–—]?[$€£]? ?[-+]?\d[\d.,' \u202f]*(?:[%$€£)]|(?<=[.,]\d)-|(?<=\d\d)-)?"
-)
-_AS_NAN = dict.fromkeys(["", "?", "NA"], "nan")
-_MARKER_WORD = re.compile(r"(?:[^\d]|/0!){1,20}")
-# So many cells like 'PC 17599' make the whole numbers beside them codes too.
-_LETTERED_CODE, _SEVERAL_CODES = re.compile(r"[^\W\d].*\d"), 3
-# The share of a column's values that makes it one of dates or times.
-_DATE_SHARE = 0.8
-# So few values, with so many rows each, are categories rather than dates or times: 2010-11, 1:20.
-_FEW_VALUES, _ROWS_EACH = 9, 5
+if TYPE_CHECKING:
+    from boostsvm.data.infer.raw_table import RawTable
+
+# The commonest markers of a missing cell, in a spelling that `float` reads.
+_MARKERS_AS_NAN = dict.fromkeys(["", "?", "NA"], "nan")
+# Text among numbers may be a marker of missing values if it is short and has no digit, or is the
+# #DIV/0! of a spreadsheet.
+_POSSIBLE_MARKER = re.compile(r"(?:[^\d]|/0!){1,20}")
+# A digit after one of these may belong to a number that Python would spell otherwise.
+_MARK_BEFORE_DIGIT = re.compile(r"[.,'’\s]\d")
+# A whole number that is padded with zeros, such as 007.
+_ZERO_PADDED = re.compile(r"\s*0\d\d+\s*$")
+
+Value = TypeVar("Value")
 
 
-def loose_name(name: str | None) -> str:
-    """A column's name without its case, or the mark that made its header a comment."""
-    return (name or "").lstrip("#% ").casefold() or (name or "")
+class _CachedUnlessSparse(cached_property[Value]):
+    """A property with an item for each row. Sparse columns are too many to keep theirs."""
+
+    def __get__(self, column: Any, owner: Any = None) -> Value:  # type: ignore[override]
+        return self.func(column) if column.is_sparse else super().__get__(column, owner)
+
+
+class _ParsedCells(NamedTuple):
+    # Each row's number, or NaN.
+    values: Floats
+    # The rows whose cell is neither a number nor missing.
+    text_rows: Ints
 
 
 def field_rows(field: Field, rows: Ints) -> Field:
@@ -55,31 +66,39 @@ def field_rows(field: Field, rows: Ints) -> Field:
     return field._replace(cells=cells[rows])
 
 
-Value = TypeVar("Value")
-
-
-class _ByRow(cached_property[Value]):
-    """Something for each row. Sparse columns make it anew each time: they are too many to keep."""
-
-    def __get__(self, column: Any, owner: Any = None) -> Value:  # type: ignore[override]
-        return self.func(column) if column.is_sparse else super().__get__(column, owner)
+def _plain_numbers(cells: list[str], decimal: str) -> Floats | None:
+    """The quick way to read a column, if it holds only plain numbers and the commonest markers."""
+    has_decimal_comma = decimal == ","
+    with_markers_replaced = map(_MARKERS_AS_NAN.get, cells, cells)
+    for texts in (cells, with_markers_replaced):
+        with suppress(ValueError):
+            plain = map(methodcaller("replace", ",", "."), texts) if has_decimal_comma else texts
+            values = np.fromiter(map(float, plain), float, len(cells))
+            # `float` also reads 1_000, and a point that here would group thousands.
+            joined = "".join(cells)
+            is_misread = "_" in joined or (has_decimal_comma and "." in joined)
+            return None if is_misread else values
+    return None
 
 
 class RawColumn:
-    """One column's cells, as numbers and as words."""
+    """A column's cells. Each view of them is worked out when it is first asked for."""
 
     def __init__(self, position: int, field: Field, table: "RawTable", unit: str | None) -> None:
         self.position = position
         self.name = field.name
         self.title = column_title(position, field.name)
+        # What the file's format says that the cells are, if it says.
         self.declared = field.declared
         self.is_sparse = isinstance(field.cells, Sparse)
         # What its numbers are written with, such as % or kg.
         self.unit = unit
         self._field = field
         self._table = table
-        cells = self._bare_cells()
-        self.marks = Marks.of(cells, is_money(unit)) if isinstance(cells, list) else Marks()
+        cells = self._cells_without_unit()
+        self.decimal_evidence = DecimalEvidence()
+        if isinstance(cells, list):
+            self.decimal_evidence = DecimalEvidence.of(cells, is_money(unit))
 
     def in_unit(self, unit: str | None) -> "RawColumn":
         """The same cells, read as numbers in the unit that the training file had."""
@@ -90,19 +109,15 @@ class RawColumn:
     def of_rows(self, rows: Ints) -> "RawColumn":
         return RawColumn(self.position, field_rows(self._field, rows), self._table, self.unit)
 
-    def _bare_cells(self) -> list[str] | Floats | Tokens:
-        """The cells without the column's unit."""
-        cells = self._field.unpacked()
-        if self.unit is None or isinstance(cells, np.ndarray):
-            return cells
-        return units.without_unit(list(self._field.texts()), self.unit, self._table.missing)
-
     @property
     def named_field(self) -> Field:
         return self._field._replace(name=self.name or self.title)
 
-    @_ByRow
+    # The cells as words.
+
+    @_CachedUnlessSparse
     def _written(self) -> Tokens:
+        """The cells as the file spells them."""
         cells = self._field.unpacked()
         if isinstance(cells, Tokens):
             return cells
@@ -111,78 +126,23 @@ class RawColumn:
         levels, codes = np.unique(cells, return_inverse=True)
         return Tokens([number_text(level).replace("nan", "") for level in levels.tolist()], codes)
 
-    @_ByRow
+    @_CachedUnlessSparse
     def tokens(self) -> Tokens:
         """The cells as words, with numbers in Python's spelling and stated markers as MISSING."""
-        written, table = self._written, self._table
+        table = self._table
+        written = self._written
+        spellings = written.words
         words = written.words
         is_typed = written.exact or isinstance(self._field.cells, np.ndarray)
-        if not is_typed and re.search(r"[.,'’\s]\d", "|".join(words)):
+        if not is_typed and _MARK_BEFORE_DIGIT.search("|".join(words)):
             words = [respelled(word, table.format.decimal) for word in words]
-        spelled = written.words
         if table.missing:
-            pairs = zip(spelled, words, strict=True)
-            gone = [
-                c in table.missing or number(word) in table.missing_numbers for c, word in pairs
-            ]
-            words, spelled = (
-                [MISSING if is_gone else word for word, is_gone in zip(one, gone, strict=True)]
-                for one in (words, spelled)
-            )
-        return replace(written, words=words, written=None if words == spelled else spelled)
-
-    @property
-    def codes(self) -> Ints:
-        """Equal for rows with equal values, and counted from 0."""
-        return self.tokens.codes if self.is_text else np.searchsorted(self.levels, self.values)
-
-    def _plain_numbers(self) -> Floats | None:
-        """The quick way, for a column that holds only plain numbers and the commonest markers."""
-        cells, has_commas = self._bare_cells(), self._table.format.decimal == ","
-        if isinstance(cells, np.ndarray | Tokens):
-            return None if isinstance(cells, Tokens) else cells
-        for known in (cells, map(_AS_NAN.get, cells, cells)):
-            with suppress(ValueError):
-                plain = map(methodcaller("replace", ",", "."), known) if has_commas else known
-                values = np.fromiter(map(float, plain), float, len(cells))
-                text = "".join(cells)
-                return None if "_" in text or (has_commas and "." in text) else values
-        return None
-
-    @_ByRow
-    def _parsed(self) -> tuple[Floats, Ints]:
-        """Each row's number or NaN, and the rows that hold other text."""
-        table, values, text_rows = self._table, self._plain_numbers(), np.empty(0, dtype=np.int64)
-        if values is None:
-            written = self._written
-            words, codes = written.words, written.codes
-            if self.unit is not None:
-                words = units.without_unit(words, self.unit, table.missing)
-            could_be = list(map(bool, map(COULD_BE_NUMBER.match, words)))
-            values = np.full(len(words), np.nan)
-            values[could_be] = [
-                number_in(w, table.format.decimal) for w in compress(words, could_be)
-            ]
-            markers = written.markers.union(table.missing)
-            is_marker = np.array(list(map(markers.__contains__, written.words)))
-            is_text = np.isnan(values) & ~is_marker
-            values, text_rows = values[codes], np.flatnonzero(is_text[codes])
-            if not len(text_rows):
-                # The spellings of numbers are many, and seldom needed again.
-                vars(self).pop("_written", None)
-        if table.missing_numbers:
-            values = np.where(np.isin(values, table.missing_numbers), np.nan, values)
-        return values, text_rows
-
-    @property
-    def values(self) -> Floats:
-        return self._parsed[0]
-
-    @cached_property
-    def levels(self) -> Floats:
-        """The distinct numbers, sorted."""
-        values = self.values
-        return distinct(values[~np.isnan(values)])
+            spellings = list(spellings)
+            words = list(words)
+            for place, word in enumerate(words):
+                if spellings[place] in table.missing or number(word) in table.missing_numbers:
+                    spellings[place] = words[place] = MISSING
+        return replace(written, words=words, written=None if words == spellings else spellings)
 
     @cached_property
     def words(self) -> list[str]:
@@ -190,25 +150,94 @@ class RawColumn:
         tokens = self.tokens
         return list(filterfalse(tokens.markers.__contains__, dict.fromkeys(tokens.words)))
 
+    def cell(self, row: int) -> str:
+        written = self._written
+        return written.words[written.codes[row]]
+
+    # The cells as numbers.
+
+    def _cells_without_unit(self) -> list[str] | Floats | Tokens:
+        cells = self._field.unpacked()
+        if self.unit is None or isinstance(cells, np.ndarray):
+            return cells
+        return without_unit(list(self._field.texts()), self.unit, self._table.missing)
+
+    def _parsed_word_by_word(self) -> _ParsedCells:
+        table = self._table
+        written = self._written
+        words = written.words
+        if self.unit is not None:
+            words = without_unit(words, self.unit, table.missing)
+        could_be_number = list(map(bool, map(COULD_BE_NUMBER.match, words)))
+        values = np.full(len(words), np.nan)
+        values[could_be_number] = [
+            number_in(word, table.format.decimal) for word in compress(words, could_be_number)
+        ]
+        markers = written.markers.union(table.missing)
+        is_marker = np.array(list(map(markers.__contains__, written.words)))
+        is_text = np.isnan(values) & ~is_marker
+        text_rows = np.flatnonzero(is_text[written.codes])
+        if not len(text_rows):
+            # The spellings of numbers take much memory, and are seldom needed again.
+            vars(self).pop("_written", None)
+        return _ParsedCells(values[written.codes], text_rows)
+
+    @_CachedUnlessSparse
+    def _parsed(self) -> _ParsedCells:
+        cells = self._cells_without_unit()
+        plain = cells if isinstance(cells, np.ndarray) else None
+        if isinstance(cells, list):
+            plain = _plain_numbers(cells, self._table.format.decimal)
+        if plain is None:
+            parsed = self._parsed_word_by_word()
+        else:
+            parsed = _ParsedCells(plain, np.empty(0, dtype=np.int64))
+        if not self._table.missing_numbers:
+            return parsed
+        is_missing = np.isin(parsed.values, self._table.missing_numbers)
+        return parsed._replace(values=np.where(is_missing, np.nan, parsed.values))
+
+    @property
+    def values(self) -> Floats:
+        """Each row's number, with NaN for a missing cell and for text."""
+        return self._parsed.values
+
+    @cached_property
+    def levels(self) -> Floats:
+        """The distinct numbers, sorted."""
+        values = self.values
+        return distinct(values[~np.isnan(values)])
+
+    # What the column is like.
+
     @cached_property
     def is_text(self) -> bool:
-        return self.declared not in (None, "numbers") or len(self._parsed[1]) > 0
+        """Whether any cell is neither a number nor missing."""
+        return self.declared not in (None, "numbers") or len(self._parsed.text_rows) > 0
 
     @cached_property
     def is_whole(self) -> bool:
+        """Whether it holds only whole numbers and missing cells."""
         return not self.is_text and not (self.values > np.floor(self.values)).any()
 
     @property
     def distinct(self) -> int:
+        """How many different values it has."""
         return len(self.words if self.is_text else self.levels)
 
     @property
+    def codes(self) -> Ints:
+        """Equal for rows with equal values, and counted from 0."""
+        return self.tokens.codes if self.is_text else np.searchsorted(self.levels, self.values)
+
+    @property
     def is_zero_padded(self) -> bool:
-        cells = cells if isinstance(cells := self._field.unpacked(), list) else []
-        return any(re.match(r"\s*0\d\d+\s*$", cell) for cell in sampled(cells))
+        cells = self._field.unpacked()
+        return isinstance(cells, list) and any(map(_ZERO_PADDED.match, sampled(cells)))
 
     @property
     def is_blank(self) -> bool:
+        # The first value is looked at first, because that is quick for a column of numbers.
         return bool(np.isnan(self.values[0])) and not any(self._written.words)
 
     @cached_property
@@ -218,60 +247,65 @@ class RawColumn:
             return self.declared or "numbers"
         if self.unit is not None:
             return "numbers"
-        sample = sampled(self.words)
-        are_few = len(sample) <= min(_FEW_VALUES, len(self.values) // _ROWS_EACH)
-        most = _DATE_SHARE * len(sample)
-        times = [word for word in sample if dates.hours(word) is not None]
-        if len(times) > most and any(map(dates.is_surely_time, times)):
-            return "text" if are_few and all(map(dates.RATIO.fullmatch, times)) else "times"
-        if sum(map(bool, map(dates.DATE.fullmatch, sample))) > most:
-            return "text" if are_few else "dates"
-        return "numbers" if self.declared is None and self._is_meant_as_numbers() else "text"
+        calendar_kind = dates.calendar_kind(sampled(self.words), rows=len(self.values))
+        if calendar_kind is not None:
+            return calendar_kind
+        if self.declared == "text":
+            return "text"
+        written = self._written
+        values, text_rows = self._parsed
+        texts = {written.words[code] for code in distinct(written.codes[text_rows]).tolist()}
+        number_rows = int(np.count_nonzero(~np.isnan(values)))
+        is_numeric = is_meant_as_numbers(texts, len(text_rows), self.levels, number_rows)
+        return "numbers" if is_numeric else "text"
 
-    def _is_meant_as_numbers(self) -> bool:
-        written, text_rows = self._written, self._parsed[1]
-        numbers = np.count_nonzero(~np.isnan(self.values))
-        texts = set(map(written.words.__getitem__, distinct(written.codes[text_rows]).tolist()))
-        if all(map(_DRESSED_NUMBER.fullmatch, texts)):
-            return True
-        if not numbers:
-            return False
-        if are_placeholders(texts):
-            return True
-        codes = sum(map(bool, map(_LETTERED_CODE.match, texts)))
-        if codes >= _SEVERAL_CODES and (self.levels == np.floor(self.levels)).all():
-            return False
-        return is_stray_text(texts, len(text_rows), len(self.levels), int(numbers))
+    # The values that a model gets. Each `remedy` ends the message about a cell that is refused.
 
-    def cell(self, row: int) -> str:
-        return self._written.words[self._written.codes[row]]
+    def numbers(self, remedy: str) -> Floats:
+        values, text_rows = self._parsed
+        if len(text_rows):
+            row = int(text_rows[0])
+            raise self._cell_error(row, f"{self._why_no_number(self.cell(row))}; {remedy}")
+        huge_rows = too_large(values)
+        if len(huge_rows):
+            raise self._cell_error(int(huge_rows[0]), TOO_LARGE)
+        self._check_thousands()
+        self._check_numbers_without_unit()
+        return values
 
-    def _fault(self, row: int, cause: str) -> DataError:
+    def hours(self, remedy: str) -> Floats:
+        tokens = self.tokens
+        values = np.array(list(map(dates.hours, tokens.words)), dtype=float)
+        for place in np.flatnonzero(np.isnan(values)).tolist():
+            if tokens.words[place] not in tokens.markers:
+                raise self._cell_error(tokens.first_row(place), f"is not a time; {remedy}")
+        return values[tokens.codes]
+
+    def _cell_error(self, row: int, cause: str) -> DataError:
         cause = f"{quoted(self.cell(row))} in {self.title} {cause}"
         return DataError(self._table.source, cause, int(self._table.lines[row]))
 
-    def numbers(self, remedy: str) -> Floats:
-        (values, text_rows), number_format = self._parsed, self._table.format
-        for row in text_rows[:1].tolist():
-            cell, cause = self.cell(row), "is not a plain number"
-            if self.unit is not None:
-                cause = f"is not a number in {quoted(self.unit)}"
-            if is_number(units.without_unit([cell], self.unit)[0] if self.unit else cell):
-                mark, decimal = number_format.decimal, option("decimal")
-                cause = f"does not have the file's decimal mark, {mark!r}, which {decimal} sets"
-            elif _MARKER_WORD.fullmatch(cell):
-                cause += f" ({option('missing', cell)} makes it a missing value)"
-            raise self._fault(row, f"{cause}; {remedy}")
-        for row in too_large(values)[:1].tolist():
-            raise self._fault(row, TOO_LARGE)
-        if number_format.leaves_in_doubt(self.marks):
-            cells = self._bare_cells()
-            assert isinstance(cells, list) and self.marks.unclear
-            row = cells.index(self.marks.unclear)
-            ways = (f"{option('decimal', m)} for {number_in(cells[row], m):g}" for m in ".,")
-            raise self._fault(row, f"could be in thousands or not; add {', or '.join(ways)}")
-        self._check_numbers_without_unit()
-        return values
+    def _why_no_number(self, cell: str) -> str:
+        if is_number(without_unit([cell], self.unit)[0] if self.unit else cell):
+            mark = self._table.format.decimal
+            return (
+                f"does not have the file's decimal mark, {mark!r}, which {option('decimal')} sets"
+            )
+        cause = f"is not a number in {quoted(self.unit)}" if self.unit else "is not a plain number"
+        if _POSSIBLE_MARKER.fullmatch(cell):
+            cause += f" ({option('missing', cell)} makes it a missing value)"
+        return cause
+
+    def _check_thousands(self) -> None:
+        """Refuse a number such as 1.598 where the file does not show what its mark means."""
+        if not self._table.format.leaves_in_doubt(self.decimal_evidence):
+            return
+        cells = self._cells_without_unit()
+        ambiguous = self.decimal_evidence.ambiguous_cell
+        assert isinstance(cells, list) and ambiguous
+        ways = [f"{option('decimal', mark)} for {number_in(ambiguous, mark):g}" for mark in ".,"]
+        cause = f"could be in thousands or not; add {', or '.join(ways)}"
+        raise self._cell_error(cells.index(ambiguous), cause)
 
     def _check_numbers_without_unit(self) -> None:
         """A bare number is taken to have the column's unit, but 0.5 could be 0.5% or 50%."""
@@ -284,62 +318,8 @@ class RawColumn:
             return
         row = int(bare_rows[0])
         if self.unit == "%":
-            raise self._fault(row, "could be a fraction or a percentage; write it with its %")
+            raise self._cell_error(row, "could be a fraction or a percentage; write it with its %")
         self._table.notes.append(
             f"numbers without a unit in {self.title}, such as {quoted(self.cell(row))} "
             f"in line {self._table.lines[row]}, are taken to be in {quoted(self.unit)}"
         )
-
-    def hours(self, remedy: str) -> Floats:
-        tokens = self.tokens
-        values = np.array(list(map(dates.hours, tokens.words)), dtype=float)
-        for place in np.flatnonzero(np.isnan(values)).tolist():
-            if tokens.words[place] not in tokens.markers:
-                raise self._fault(tokens.first_row(place), f"is not a time; {remedy}")
-        return values[tokens.codes]
-
-
-class RawTable:
-    """A table's columns, read in its number format. `schema` is the training file's."""
-
-    def __init__(
-        self, table: Table, source: str, options: ReadOptions, schema: Schema | None
-    ) -> None:
-        self.source, self.lines, self.notes = source, table.lines, list(table.notes)
-        self.label, self.unused = table.label, table.unused
-        self.weights, self.has_label_apart = table.weights, table.has_label_apart
-        self.missing = (*(schema.missing if schema else ()), *map(str.strip, options.missing))
-        self.columns = [
-            # New rows get their units from the training columns, once they are matched to them.
-            RawColumn(position, field, self, None if schema else self._unit_of(field))
-            for position, field in enumerate(table.fields)
-        ]
-        marks = [column.marks for column in self.columns]
-        trained = schema.decimal if schema else None
-        self.format = NumberFormat.of(marks, table.separator, options.decimal, trained)
-        numbers = (number(respelled(marker, self.format.decimal)) for marker in self.missing)
-        self.missing_numbers = [value for value in numbers if value is not None]
-        self.is_sparse = any(column.is_sparse for column in self.columns)
-        self.has_names = any(
-            column.name for column in self.columns[: -1 if self.has_label_apart else None]
-        )
-
-    def _unit_of(self, field: Field) -> str | None:
-        if field.declared is not None:
-            return None
-        cells = field.unpacked()
-        return units.column_unit(cells, self.missing) if isinstance(cells, list) else None
-
-    def remove_rows(self, rows: Ints) -> None:
-        """Each column is then judged anew, by the rows that are left."""
-        kept = np.delete(np.arange(len(self.lines)), rows)
-        self.lines = self.lines[kept]
-        if self.weights is not None:
-            self.weights = self.weights[kept]
-        self.columns[:] = [column.of_rows(kept) for column in self.columns]
-
-    @property
-    def filled_width(self) -> int:
-        """The number of columns, less those that a trailing separator makes."""
-        filled = (c.position for c in reversed(self.columns) if c.name or not c.is_blank)
-        return next(filled, -1) + 1

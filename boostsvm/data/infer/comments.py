@@ -5,14 +5,16 @@ from itertools import compress, pairwise, takewhile
 import numpy as np
 
 from boostsvm.data.dataset import Schema
-from boostsvm.data.formats.cells import MARKER, Row, Sheet, sampled
+from boostsvm.data.formats.cells import MARKER, JoinedRows, Row, Sheet, sampled
 from boostsvm.data.formats.numerals import is_number
 from boostsvm.data.formats.tokens import is_missing
 
-# The share of numbers that makes a column numeric.
+# A column is numeric if at least this share of its cells are numbers.
 _NUMERIC_SHARE = 0.8
-# Up to this share of the rows may be switched off with a mark.
-_FEW_MARKED = 0.1
+# Up to this share of the rows may be switched off with a comment mark.
+_SWITCHED_OFF_SHARE = 0.1
+# A marked row is compared with at most this many of the table's first columns.
+_COLUMNS_COMPARED = 50
 
 
 def is_word(cell: str) -> bool:
@@ -21,71 +23,94 @@ def is_word(cell: str) -> bool:
 
 def is_numeric(cells: list[str]) -> bool:
     known = [cell for cell in cells if not is_missing(cell.strip())]
-    return sum(map(is_number, known)) >= _NUMERIC_SHARE * len(known) > 0
-
-
-def is_title(row: Row, width: int, body: Row) -> bool:
-    """Whether a row above the data is prose, rather than a header or a damaged row."""
-    filled = [cell for cell in row if cell.strip()]
-    if not is_word(filled[0]):
-        return False
-    if len(row) == width:
-        return len(filled) <= min(2, width // 3) and len(filled) < sum(map(bool, body))
-    numbers = sum(map(is_number, row))
-    return len(row) != width - 1 and 2 * numbers <= max(2, sum(map(is_number, body)))
-
-
-def _has_marked_values(schema: Schema) -> bool:
-    first = [column.categories for column in schema.columns[:1]]
-    return any(
-        MARKER.match(str(value)) for known in (*first, schema.classes) for value in known or ()
-    )
-
-
-def comment_rows(sheet: Sheet, width: int, schema: Schema | None) -> list[int]:
-    """Rows that start with a comment mark, but for those that fit the table as they are."""
-    rows = sheet.rows
-    marked = list(compress(range(len(rows)), map(MARKER.match, rows.first_cells())))
-    if not marked:
-        return []
-    if schema is not None and _has_marked_values(schema):
-        return [place for place in marked if len(rows[place]) != width]
-    body = [row for row in sampled(rows[1:] or rows) if len(row) == width]
-    plain = {cell.strip() for cell in rows.first_cells() if not MARKER.match(cell)}
-    among_numbers = is_numeric([row[0] for row in body if not MARKER.match(row[0])])
-    unmarked = [row for row in body if not MARKER.match(row[0])][1:]
-    numeric = [p for p in range(1, min(width, 50)) if is_numeric([r[p] for r in unmarked or body])]
-
-    def fits(row: Row) -> bool:
-        has_cells = len(row) == width and (width == 1 or any(map(str.strip, row[1:])))
-        return has_cells and not (numeric and all(is_word(row[place]) for place in numeric))
-
-    fitting = [] if among_numbers else [place for place in marked if fits(rows[place])]
-    rests = [MARKER.sub("", rows[place][0], count=1) for place in fitting]
-    hide_rows = all(rest.strip() in plain for rest in rests)
-    lead_the_file = marked[-1] < len(marked) and all(rest[:1].isspace() for rest in rests)
-    hide_rows = hide_rows and set(sheet.quoted).isdisjoint(sheet.lines[fitting].tolist())
-    if len(fitting) <= max(1, _FEW_MARKED * len(rows)) and plain and (hide_rows or lead_the_file):
-        return marked
-    return sorted(set(marked) - set(fitting))
+    return bool(known) and sum(map(is_number, known)) >= _NUMERIC_SHARE * len(known)
 
 
 def is_lone_word(row: Row) -> bool:
     return is_word(row[0]) and not "".join(row[1:]).strip()
 
 
-def note_rows(sheet: Sheet, width: int) -> list[int]:
+def is_title(row: Row, width: int, usual_row: Row) -> bool:
+    """Whether a row above the data is prose, rather than a header or a damaged row."""
+    filled = [cell for cell in row if cell.strip()]
+    if not is_word(filled[0]):
+        return False
+    if len(row) == width:
+        # A spreadsheet pads a title with empty cells.
+        return len(filled) <= min(2, width // 3) and len(filled) < sum(map(bool, usual_row))
+    # A row that is one cell short is a header without the first column's name.
+    if len(row) == width - 1:
+        return False
+    return 2 * sum(map(is_number, row)) <= max(2, sum(map(is_number, usual_row)))
+
+
+def _has_marked_values(schema: Schema) -> bool:
+    """Whether training had values, such as #f00, that could start a row and look like comments."""
+    first_categories = schema.columns[0].categories if schema.columns else None
+    values = [*(first_categories or ()), *(schema.classes or ())]
+    return any(MARKER.match(str(value)) for value in values)
+
+
+def _marked_rows_that_fit(rows: JoinedRows, marked: list[int], width: int) -> list[int]:
+    """Those that could be data whose first cell happens to start with a comment mark."""
+    body = [row for row in sampled(rows[1:] or rows) if len(row) == width]
+    unmarked = [row for row in body if not MARKER.match(row[0])]
+    if is_numeric([row[0] for row in unmarked]):
+        return []
+    # The first unmarked row may be the header.
+    data = unmarked[1:] or body
+    compared = range(1, min(width, _COLUMNS_COMPARED))
+    numeric_columns = [column for column in compared if is_numeric([row[column] for row in data])]
+
+    def fits(row: Row) -> bool:
+        if len(row) != width or (width > 1 and not any(map(str.strip, row[1:]))):
+            return False
+        return not numeric_columns or not all(is_word(row[column]) for column in numeric_columns)
+
+    return [place for place in marked if fits(rows[place])]
+
+
+def comment_rows(sheet: Sheet, width: int, schema: Schema | None) -> list[int]:
+    """The rows that start with a comment mark, but for those that are data as they stand."""
+    rows = sheet.rows
+    marked = list(compress(range(len(rows)), map(MARKER.match, rows.first_cells())))
+    if not marked:
+        return []
+    if schema is not None and _has_marked_values(schema):
+        return [place for place in marked if len(rows[place]) != width]
+    fitting = _marked_rows_that_fit(rows, marked, width)
+    usual_first_cells = {cell.strip() for cell in rows.first_cells() if not MARKER.match(cell)}
+    after_marks = [MARKER.sub("", rows[place][0], count=1) for place in fitting]
+    # Someone switched rows off if each mark precedes a usual value, and is not inside quotes.
+    precede_usual_values = all(text.strip() in usual_first_cells for text in after_marks)
+    are_unquoted = set(sheet.quoted).isdisjoint(sheet.lines[fitting].tolist())
+    are_switched_off = precede_usual_values and are_unquoted
+    # Opening remarks lead the file, and have a blank after their mark.
+    lead_the_file = marked[-1] < len(marked)
+    are_opening_remarks = lead_the_file and all(text[:1].isspace() for text in after_marks)
+    are_few = len(fitting) <= max(1, _SWITCHED_OFF_SHARE * len(rows))
+    if are_few and usual_first_cells and (are_switched_off or are_opening_remarks):
+        return marked
+    return sorted(set(marked) - set(fitting))
+
+
+def footnote_rows(sheet: Sheet, width: int) -> list[int]:
     """Footnotes and the titles of sections: lone words, after an empty line below the first row."""
-    rows, starts = sheet.rows, np.flatnonzero(np.diff(sheet.lines) > 1) + 1
-    if width == 1 or not len(starts):
+    rows = sheet.rows
+    after_empty_line = np.flatnonzero(np.diff(sheet.lines) > 1) + 1
+    if width == 1 or not len(after_empty_line):
         return []
     sample = sampled(rows)
-    # A spreadsheet pads them with empty cells, but so it does the data of a very sparse table.
-    is_padded = 2 * sum(map(is_lone_word, sample)) < len(sample)
+    # A spreadsheet pads footnotes with empty cells, but the rows of a very sparse table look alike.
+    may_be_padded = 2 * sum(map(is_lone_word, sample)) < len(sample)
 
-    def is_note(place: int) -> bool:
-        return is_lone_word(row := rows[place]) and (is_padded or len(row) == 1)
+    def is_footnote(place: int) -> bool:
+        row = rows[place]
+        return is_lone_word(row) and (may_be_padded or len(row) == 1)
 
-    first = next((place for place, row in enumerate(rows) if not is_lone_word(row)), 0)
-    sections = pairwise([*starts[starts > first].tolist(), len(rows)])
-    return [place for start, end in sections for place in takewhile(is_note, range(start, end))]
+    table_start = next((place for place, row in enumerate(rows) if not is_lone_word(row)), 0)
+    section_starts = after_empty_line[after_empty_line > table_start].tolist()
+    found: list[int] = []
+    for start, end in pairwise([*section_starts, len(rows)]):
+        found += takewhile(is_footnote, range(start, end))
+    return found

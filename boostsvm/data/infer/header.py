@@ -11,10 +11,9 @@ from boostsvm.data.dataset import Schema
 from boostsvm.data.formats.cells import MARKER, JoinedRows, Row, sampled
 from boostsvm.data.formats.quantities import quantity
 from boostsvm.data.formats.tokens import is_missing, number
-from boostsvm.data.infer.columns import loose_name
 from boostsvm.data.infer.comments import is_numeric, is_title, is_word
 from boostsvm.data.infer.dates import hours
-from boostsvm.data.infer.label import LABEL_NAME
+from boostsvm.data.infer.names import LABEL_NAME, loose_name
 from boostsvm.data.infer.stray_text import are_placeholders
 from boostsvm.support.arrays import Floats
 
@@ -170,6 +169,7 @@ def _as_names(row: Row, width: int, below: list[Row]) -> Row | None:
 
 
 def _uncommented(row: Row, width: int) -> Row:
+    """The row without a comment mark in front, which may be a cell of its own."""
     first, *rest = row
     if len(rest) == width and MARKER.fullmatch(first):
         return rest
@@ -212,9 +212,9 @@ class _HeaderSearch:
                 return place
         return last
 
-    def names_in(self, row: Row, above: int) -> Row | None:
-        """The row as names, if it reads as a header of the rows below the place `above`."""
-        below = self.sample_below(above)
+    def names_in(self, row: Row, place: int) -> Row | None:
+        """The row as names, if it reads as a header of the rows below that place."""
+        below = self.sample_below(place)
         names = _as_names(row, self._width, below)
         return names if names and _is_header(names, below, self._schema) else None
 

@@ -1,110 +1,106 @@
-"""From a sheet's rows to named columns, without the titles, comments and repeated headers."""
+"""From a sheet's rows to named columns, without the titles, comments and repeated headers.
 
-import re
+A place counts the sheet's rows from 0. A line is the number that the user sees in the file.
+"""
+
 from itertools import compress
 
 import numpy as np
 
 from boostsvm.data.dataset import Schema
-from boostsvm.data.formats.cells import (
-    Field,
-    JoinedCells,
-    JoinedRows,
-    Row,
-    Sheet,
-    Table,
-    sampled,
-    table_width,
-)
-from boostsvm.data.infer.comments import comment_rows, is_lone_word, is_title, is_word, note_rows
+from boostsvm.data.formats.cells import Field, JoinedCells, Sheet, Table, table_width
+from boostsvm.data.infer.comments import comment_rows, footnote_rows, is_lone_word, is_title
 from boostsvm.data.infer.header import Header, find_header
+from boostsvm.data.infer.orange import orange_roles, orange_rows
 from boostsvm.errors import DataError, listed, option
 from boostsvm.options.settings import FormatOptions
 from boostsvm.support import limits
-from boostsvm.support.arrays import Flags
-
-# Orange writes each column's type under the names, and its role under that.
-_ORANGE_TYPE = re.compile(r"[cdst]|continuous|discrete|string|time|\S+( \S+)+|")
-_ORANGE_ROLE = re.compile(r"class|meta|ignore|[cmi]|")
+from boostsvm.support.arrays import Flags, Ints
 
 
-def _orange_rows(rows: JoinedRows, width: int) -> list[Row]:
-    """The row of types and that of roles, as far as the table starts with them."""
-    if len(rows) < 4 or not len(rows[0]) == len(rows[1]) == width:
-        return []
-    types, roles = ([cell.strip() for cell in row] for row in rows[1:3])
-    if not (all(map(_ORANGE_TYPE.fullmatch, types)) and all(map(is_word, rows[0]))):
-        return []
-    if all(map(_ORANGE_ROLE.fullmatch, roles)) and "class" in roles:
-        return [types, roles]
-    is_data = not all(map(str.isalpha, types)) or any(
-        cell.strip() == kind
-        for row in sampled(rows[2:])
-        for cell, kind in zip(row, types, strict=False)
-    )
-    return [] if is_data else [types]
-
-
-def _section_heads(sheet: Sheet, header: int, width: int) -> list[int]:
+def _repeated_headers(sheet: Sheet, header_place: int, width: int) -> list[int]:
     """Repeats of the header, as in files joined with cat, and the titles above them."""
-    rows, heads = sheet.rows, []
-    names = [cell.strip() for cell in rows[header]]
+    rows = sheet.rows
+    names = [cell.strip() for cell in rows[header_place]]
     first_cells = map(str.strip, rows.first_cells())
-    for place in compress(range(len(rows)), map(names[0].__eq__, first_cells)):
-        if place > header and [cell.strip() for cell in rows[place]] == names:
-            heads.append(place)
-            while (place := place - 1) > header and (
-                is_lone_word(rows[place]) or is_title(rows[place], width, names)
-            ):
-                heads.append(place)
-    return heads
+    starting_alike = compress(range(len(rows)), map(names[0].__eq__, first_cells))
+    found = []
+    for place in starting_alike:
+        if place <= header_place or [cell.strip() for cell in rows[place]] != names:
+            continue
+        found.append(place)
+        for above in range(place - 1, header_place, -1):
+            if not (is_lone_word(rows[above]) or is_title(rows[above], width, names)):
+                break
+            found.append(above)
+    return found
 
 
-def _columns(sheet: Sheet, keep: Flags, width: int, source: str) -> list[JoinedCells]:
-    """The cells of the rows to keep."""
-    rows, widths = sheet.rows, sheet.rows.widths()
-    for place in np.flatnonzero(keep & (widths != width)):
+def _data_columns(sheet: Sheet, is_data: Flags, width: int, source: str) -> list[JoinedCells]:
+    """The cells of the rows of data. A row may be wider than the table only by empty cells."""
+    rows = sheet.rows
+    widths = rows.widths()
+    for place in np.flatnonzero(is_data & (widths != width)):
         if widths[place] < width or "".join(rows[place][width:]).strip():
             cause = f"the row has {widths[place]} cells where the others have {width}; correct it"
             remedy = "(write ? for a missing value), or start it with # to skip it"
             raise DataError(source, f"{cause} {remedy}", int(sheet.lines[place]))
         rows.texts[place] = rows.joint.join(rows[place][:width])
-    return rows.where(keep).columns(width)
+    return rows.where(is_data).columns(width)
+
+
+def _skipped_row_notes(
+    sheet: Sheet, is_data: Flags, header: Header, comments: list[int], width: int
+) -> list[str]:
+    is_skipped = ~is_data
+    if header.names is not None:
+        is_skipped[header.place] = False
+    if not is_skipped.any():
+        return []
+    note = f"skipped as a title or comment: line {listed(sheet.lines[is_skipped], 3)}"
+    if any(place >= header.data_start and len(sheet.rows[place]) == width for place in comments):
+        note += f"; {option('no_comments', True)} reads such rows as data"
+    return [note]
+
+
+def _empty_row_notes(sheet: Sheet, data_lines: Ints) -> list[str]:
+    """Among rows to predict, a skipped one would shift the answers below it."""
+    inside = [line for line in sheet.blank if data_lines[0] < line < data_lines[-1]]
+    if not inside:
+        return []
+    return [f"empty rows get no answer: line {listed(inside, 3)}; for one, write ? in their cells"]
 
 
 def tabulated(sheet: Sheet, source: str, options: FormatOptions, schema: Schema | None) -> Table:
-    rows, lines, header = sheet.rows, sheet.lines, options.header
+    """The sheet as a table. For rows to predict, `schema` is that of training."""
+    rows = sheet.rows
     if not rows:
         raise DataError(source, "it has no rows; check the file")
     width = table_width(rows)
     if width > limits.TABLE_COLUMNS:
         raise DataError(source, f"it has over {limits.TABLE_COLUMNS:,} columns; use LIBSVM format")
     comments = [] if options.no_comments else comment_rows(sheet, width, schema)
-    prose = comments + note_rows(sheet, width)
-    orange = _orange_rows(rows, width) if header is not False and sheet.separator == "\t" else []
-    found = (
-        Header(rows[0], 0, 1) if orange else find_header(rows, set(prose), width, header, schema)
-    )
-    names, start = found.names, found.data_start
-    keep = np.arange(len(rows)) >= start + len(orange)
-    keep[prose] = False
-    if names is not None:
-        keep[_section_heads(sheet, found.place, width)] = False
-    columns = _columns(sheet, keep, width, source)
-    if not keep.any():
+    prose = comments + footnote_rows(sheet, width)
+    could_be_orange = options.header is not False and sheet.separator == "\t"
+    orange = orange_rows(rows, width) if could_be_orange else []
+    if orange:
+        header = Header(rows[0], place=0, data_start=1 + len(orange))
+    else:
+        header = find_header(rows, set(prose), width, options.header, schema)
+
+    is_data = np.arange(len(rows)) >= header.data_start
+    is_data[prose] = False
+    if header.names is not None:
+        is_data[_repeated_headers(sheet, header.place, width)] = False
+    columns = _data_columns(sheet, is_data, width, source)
+    if not is_data.any():
         raise DataError(source, "it has a header but no rows; check the file")
-    skipped = [line for line in lines[~keep] if names is None or line != lines[found.place]]
-    notes = [f"skipped as a title or comment: line {listed(skipped, 3)}"] if skipped else []
-    if any(place >= start and len(rows[place]) == width for place in comments):
-        notes[0] += f"; {option('no_comments', True)} reads such rows as data"
-    first, last = lines[keep][[0, -1]]
-    if schema is not None and (blank := [line for line in sheet.blank if first < line < last]):
-        notes.append(
-            f"empty rows get no answer: line {listed(blank, 3)}; for one, write ? in their cells"
-        )
-    titles = enumerate(names or [""] * width)
-    fields = [Field(name.strip() or None, columns[place]) for place, name in titles]
-    roles = orange[1][:width] if len(orange) > 1 else []
-    label = roles.index("class") if "class" in roles else None
-    unused = [place for place, role in enumerate(roles) if role.startswith(("m", "i"))]
-    return Table(fields, lines[keep], notes, sheet.separator, label, unused)
+
+    lines = sheet.lines[is_data]
+    notes = _skipped_row_notes(sheet, is_data, header, comments, width)
+    if schema is not None:
+        notes += _empty_row_notes(sheet, lines)
+    names = header.names or [""] * width
+    fields = [Field(name.strip() or None, columns[place]) for place, name in enumerate(names)]
+    label, unused = orange_roles(orange, width)
+    return Table(fields, lines, notes, sheet.separator, label, unused)

@@ -1,25 +1,29 @@
-"""From a training table's columns to a Dataset and its schema."""
+"""From a training table's columns to a Dataset and its schema.
 
-from collections import defaultdict
+This is where reading a training table starts, once `sheet` has found its rows and header.
+"""
+
 from dataclasses import replace
-from operator import methodcaller
+from typing import NamedTuple
 
 import numpy as np
 
 from boostsvm.data.dataset import Classes, Column, Dataset, Schema
-from boostsvm.data.formats.tokens import categorise
-from boostsvm.data.infer.columns import RawColumn, RawTable, loose_name
+from boostsvm.data.formats.categories import categorise
+from boostsvm.data.infer.columns import RawColumn
 from boostsvm.data.infer.dates import hours
 from boostsvm.data.infer.drift import with_statistics
-from boostsvm.data.infer.label import CLASS_NAME, MOST_NUMBERED_CLASSES
-from boostsvm.data.infer.missing_codes import check_target, code_text, missing_code
+from boostsvm.data.infer.label import MOST_NUMBERED_CLASSES
+from boostsvm.data.infer.missing_codes import check_target, missing_code, missing_code_text
+from boostsvm.data.infer.names import CLASS_NAME, loose_name
+from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.data.infer.roles import Roles, assign_roles
 from boostsvm.data.infer.target import (
-    CLASSIFICATION,
-    REGRESSION,
+    CLASSIFICATION_OPTION,
+    REGRESSION_OPTION,
     check_not_continuous,
     class_targets,
-    continuous_target,
+    continuous_target_error,
 )
 from boostsvm.data.infer.totals import leave_out_totals
 from boostsvm.data.weights import with_weights
@@ -27,110 +31,140 @@ from boostsvm.errors import DataError, listed, option, quoted
 from boostsvm.options.settings import ReadOptions
 from boostsvm.support.arrays import Floats, Targets, from_columns
 
-# Past this many categories, with fewer rows than this for each, a column gets a warning.
-_MANY_CATEGORIES, _FEW_ROWS_EACH = 20, 4
+# A column with up to this many categories gets no warning.
+_FEW_CATEGORIES = 20
+# Nor does one that has this many rows for each.
+_ROWS_PER_CATEGORY = 4
+# At most this many likely codes for a missing value get a warning.
+_MOST_CODES_NAMED = 5
+
+
+class _Target(NamedTuple):
+    column: Column
+    classes: Classes
+    values: Targets
 
 
 def _check_times(table: RawTable, raw: RawColumn) -> None:
-    keep, categorical = (option(key, raw.position + 1) for key in ("keep", "categorical"))
-    by_fields = dict(zip(map(methodcaller("count", ":"), raw.words), raw.words, strict=True))
-    if 1 in by_fields and 2 in by_fields:
-        short, long = quoted(by_fields[1]), quoted(by_fields[2])
-        cause = f"{short} beside {long} in {raw.title} could start with hours or with minutes"
-        raise DataError(table.source, f"{cause}; write all as H:MM:SS, or add {keep} for hours")
-    reading = (
-        f"{raw.title} is read as hours, {quoted(raw.words[0])} as {hours(raw.words[0]) or 0:.4g}"
-    )
+    """Say how the times are read, and refuse a mix of H:MM:SS with what may be MM:SS."""
+    word_by_colons = {word.count(":"): word for word in raw.words}
+    if 1 in word_by_colons and 2 in word_by_colons:
+        examples = f"{quoted(word_by_colons[1])} beside {quoted(word_by_colons[2])}"
+        cause = f"{examples} in {raw.title} could start with hours or with minutes"
+        remedy = f"write all as H:MM:SS, or add {option('keep', raw.position + 1)} for hours"
+        raise DataError(table.source, f"{cause}; {remedy}")
+    example = raw.words[0]
+    reading = f"{raw.title} is read as hours, {quoted(example)} as {hours(example) or 0:.4g}"
+    categorical = option("categorical", raw.position + 1)
     table.notes.append(f"{reading}; {categorical} makes categories of it")
 
 
-def _numeric_column(raw: RawColumn, remedy: str) -> tuple[Column, Floats]:
-    if raw.kind == "times":
-        return Column(raw.position, raw.name, is_time=True), raw.hours(remedy)
-    return Column(raw.position, raw.name, unit=raw.unit), raw.numbers(remedy)
+def _numeric_column(
+    table: RawTable, raw: RawColumn, roles: Roles, remedy: str
+) -> tuple[Column, Floats]:
+    if raw.kind != "times":
+        return Column(raw.position, raw.name, unit=raw.unit), raw.numbers(remedy)
+    if raw.position not in roles.kept:
+        _check_times(table, raw)
+    return Column(raw.position, raw.name, is_time=True), raw.hours(remedy)
 
 
-def _feature(raw: RawColumn, is_forced: bool, notes: list[str]) -> tuple[Column, Floats]:
-    drop, categorical = (option(key, raw.position + 1) for key in ("drop", "categorical"))
-    if not is_forced and raw.kind in ("numbers", "times"):
+def _feature(table: RawTable, raw: RawColumn, roles: Roles) -> tuple[Column, Floats]:
+    drop = option("drop", raw.position + 1)
+    is_stated_categorical = raw.position in roles.categorical
+    if not is_stated_categorical and raw.kind in ("numbers", "times"):
+        categorical = option("categorical", raw.position + 1)
         remedy = f"correct it (? is a missing value), or add {categorical} or {drop}"
-        return _numeric_column(raw, remedy)
-    categories, codes, remark = categorise(raw.tokens, as_spelled=is_forced)
-    if len(categories) > max(_MANY_CATEGORIES, len(codes) // _FEW_ROWS_EACH):
+        return _numeric_column(table, raw, roles, remedy)
+    categories, codes, remark = categorise(raw.tokens, as_spelled=is_stated_categorical)
+    if len(categories) > max(_FEW_CATEGORIES, len(codes) // _ROWS_PER_CATEGORY):
         found = f"{len(categories)} categories, such as {quoted(categories[0])}"
-        notes.append(f"{raw.title} is read as {found}; {drop} leaves it out")
+        table.notes.append(f"{raw.title} is read as {found}; {drop} leaves it out")
     if remark:
-        notes.append(f"in {raw.title}, {remark}")
+        table.notes.append(f"in {raw.title}, {remark}")
     return Column(raw.position, raw.name, categories), np.where(codes < 0, np.nan, codes)
 
 
 def _missing_code_notes(columns: list[RawColumn]) -> list[str]:
-    titles = defaultdict(list)
+    titles_by_code: dict[float, list[str]] = {}
     for raw in columns:
-        if raw.kind == "numbers" and (code := missing_code(raw.values)) is not None:
-            titles[code].append(raw.title)
-    return [code_text(code, listed(where, 4)) for code, where in list(titles.items())[:5]]
+        code = missing_code(raw.values) if raw.kind == "numbers" else None
+        if code is not None:
+            titles_by_code.setdefault(code, []).append(raw.title)
+    notes = [missing_code_text(code, listed(titles, 4)) for code, titles in titles_by_code.items()]
+    return notes[:_MOST_CODES_NAMED]
 
 
-def _targets(table: RawTable, roles: Roles, task: str) -> tuple[Column, Classes, Targets]:
-    label, source, lines = roles.label, table.source, table.lines
-    is_forced = label.position in roles.categorical
-    if task == "auto" and (is_forced or label.declared not in (None, "numbers")):
-        task = "classification"
-    if task == "auto" and label.declared == "numbers" and label.distinct > 2:
+def _check_could_be_classes(label: RawColumn, source: str) -> None:
+    """Where the user has not named the task, refuse a label that is more likely a measurement."""
+    if label.declared == "numbers" and label.distinct > 2:
         cause = f"the label, {label.title}, is declared numeric"
-        raise DataError(source, f"{cause}; add {REGRESSION} or {CLASSIFICATION}")
-    has_many = label.kind == "numbers" and len(label.levels) > MOST_NUMBERED_CLASSES
-    if task == "auto" and has_many and not CLASS_NAME.fullmatch(loose_name(label.name)):
-        raise continuous_target(source, label.levels)
-    if task == "auto" and label.kind == "times":
+        raise DataError(source, f"{cause}; add {REGRESSION_OPTION} or {CLASSIFICATION_OPTION}")
+    has_many_numbers = label.kind == "numbers" and len(label.levels) > MOST_NUMBERED_CLASSES
+    if has_many_numbers and not CLASS_NAME.fullmatch(loose_name(label.name)):
+        raise continuous_target_error(source, label.levels)
+    if label.kind == "times":
         check_not_continuous(source, label.hours("correct it"))
-    if task == "auto" and label.unit is not None:
+    if label.unit is not None:
         check_not_continuous(source, label.values)
-    targets: Targets
+
+
+def _target(table: RawTable, roles: Roles, task: str) -> _Target:
+    label = roles.label
+    is_stated_categorical = label.position in roles.categorical
+    if task == "auto" and (is_stated_categorical or label.declared not in (None, "numbers")):
+        task = "classification"
+    if task == "auto":
+        _check_could_be_classes(label, table.source)
     if task == "regression":
-        if label.kind == "times" and label.position not in roles.kept:
-            _check_times(table, label)
-        classes = None
-        column, targets = _numeric_column(label, "a regression needs one, so correct it")
+        remedy = "a regression needs one, so correct it"
+        column, values = _numeric_column(table, label, roles, remedy)
+        target = _Target(column, None, values)
     else:
-        column = Column(label.position, label.name)
-        classes, targets = class_targets(label.tokens, lines, source, task, table.notes, is_forced)
+        classes, codes = class_targets(
+            label.tokens, table.lines, table.source, task, table.notes, is_stated_categorical
+        )
+        target = _Target(Column(label.position, label.name), classes, codes)
     if not label.is_text and label.position not in roles.kept:
-        check_target(label.values, lines, source, label.position + 1)
-    return column, classes, targets
+        check_target(label.values, table.lines, table.source, label.position + 1)
+    return target
+
+
+def _row_weights(table: RawTable, roles: Roles, options: ReadOptions) -> Floats | None:
+    if roles.weight is not None:
+        return roles.weight.numbers("a weight must be one, so correct it")
+    return table.weights if options.weight is None else None
 
 
 def table_dataset(table: RawTable, options: ReadOptions) -> Dataset:
     leave_out_totals(table, options)
-    roles, notes = assign_roles(table, options), table.notes
+    roles = assign_roles(table, options)
     columns = []
 
-    def cells(raw: RawColumn) -> Floats:
-        if raw.kind == "times" and raw.position not in roles.kept:
-            _check_times(table, raw)
-        column, values = _feature(raw, raw.position in roles.categorical, notes)
+    # The values come one column at a time, so that a sparse table is never dense as a whole.
+    def feature_values(raw: RawColumn) -> Floats:
+        column, values = _feature(table, raw, roles)
         columns.append(column)
         return values
 
     shape = len(table.lines), len(roles.features)
-    features = from_columns(map(cells, roles.features), shape, table.is_sparse)
-    label, classes, targets = _targets(table, roles, options.task)
-    notes += _missing_code_notes([raw for raw in roles.features if raw.position not in roles.kept])
-    has_marks = options.decimal or any(any(raw.marks[:2]) for raw in table.columns)
+    features = from_columns(map(feature_values, roles.features), shape, table.is_sparse)
+    target = _target(table, roles, options.task)
+    unvouched = [raw for raw in roles.features if raw.position not in roles.kept]
+    table.notes += _missing_code_notes(unvouched)
+    has_marks = options.decimal or any(raw.decimal_evidence.has_marks for raw in table.columns)
     schema = Schema(
-        "table",
-        classes,
-        np.empty(0, dtype=np.int64),
-        with_statistics(columns, features),
-        label,
-        table.filled_width,
-        table.format.decimal if has_marks else None,
-        table.missing,
+        kind="table",
+        classes=target.classes,
+        indices=np.empty(0, dtype=np.int64),
+        columns=with_statistics(columns, features),
+        label=target.column,
+        width=table.filled_width,
+        decimal=table.format.decimal if has_marks else None,
+        missing=table.missing,
     )
-    data = Dataset.of(table.source, schema, features, targets, table.lines, notes)
-    weights = table.weights if options.weight is None else None
-    if roles.weight is not None:
-        weights = roles.weight.numbers("a weight must be one, so correct it")
-    data = data if weights is None else with_weights(data, weights)
+    data = Dataset.of(table.source, schema, features, target.values, table.lines, table.notes)
+    weights = _row_weights(table, roles, options)
+    if weights is not None:
+        data = with_weights(data, weights)
     return replace(data, subjects=roles.subjects)

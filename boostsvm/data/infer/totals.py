@@ -3,7 +3,7 @@
 import numpy as np
 
 from boostsvm.data.formats.cells import sampled
-from boostsvm.data.infer.columns import RawTable
+from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.errors import listed
 from boostsvm.options.settings import ReadOptions
 from boostsvm.support.arrays import Floats, Ints

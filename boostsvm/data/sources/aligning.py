@@ -3,8 +3,9 @@
 import numpy as np
 
 from boostsvm.data.dataset import Column, Dataset, Schema
-from boostsvm.data.formats.tokens import MISSING, Tokens, match
-from boostsvm.data.infer.new_rows import places_by_name, require_places
+from boostsvm.data.formats.categories import match
+from boostsvm.data.formats.tokens import MISSING, Tokens
+from boostsvm.data.infer.column_matching import places_by_name, require_places
 from boostsvm.data.infer.target import later_targets
 from boostsvm.data.sources.indexed import in_known_columns
 from boostsvm.errors import DataError

@@ -61,7 +61,7 @@ def table_rows(
     cells: "Table", source: str, options: ReadOptions, schema: Schema | None, memory: int
 ) -> Dataset:
     """What every kind of table goes through, once it is cells."""
-    from boostsvm.data.infer import columns, new_rows, table
+    from boostsvm.data.infer import new_rows, raw_table, table
 
     if schema is not None and schema.kind != "table":
         cause = "it is a table, but training read LIBSVM rows; see boostsvm convert"
@@ -71,7 +71,7 @@ def table_rows(
 
         cells = cells.with_labels(read_labels(len(cells.lines), cells, options, schema, memory))
         options = options.updated(label=None)
-    raw = columns.RawTable(cells, source, options, schema)
+    raw = raw_table.RawTable(cells, source, options, schema)
     data = (
         new_rows.matched_table_dataset(raw, schema) if schema else table.table_dataset(raw, options)
     )

@@ -7,9 +7,10 @@ import numpy as np
 
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.formats.cells import Field, Table
-from boostsvm.data.infer.columns import RawColumn, RawTable, field_rows
+from boostsvm.data.infer.columns import RawColumn, field_rows
 from boostsvm.data.infer.identifiers import has_subject_name
-from boostsvm.data.infer.subjects import FEWEST_SUBJECTS, decides, is_label_again, subjects
+from boostsvm.data.infer.raw_table import RawTable
+from boostsvm.data.infer.subjects import FEWEST_SUBJECTS, decides_label, is_label_again, subjects
 from boostsvm.errors import DataError, option, quoted
 from boostsvm.options.settings import ReadOptions
 from boostsvm.splitting.grouping import Grouping, merged
@@ -54,7 +55,9 @@ def _likeliest_subjects(candidates: list[_Candidate], classes: Ints | None) -> G
 
     def signs_of_subjects(candidate: _Candidate) -> tuple[bool, bool, bool]:
         """From the strongest sign to the weakest."""
-        has_one_label_each = classes is not None and decides(candidate.grouping.codes, classes)
+        has_one_label_each = classes is not None and decides_label(
+            candidate.grouping.codes, classes
+        )
         are_many = _group_count(candidate.grouping) >= FEWEST_SUBJECTS
         return has_subject_name(candidate.level), has_one_label_each, are_many
 

@@ -4,13 +4,13 @@ from collections.abc import Hashable
 from operator import eq
 
 from boostsvm.data.dataset import Schema
+from boostsvm.data.formats.categories import by_value
 from boostsvm.data.formats.cells import Field, Table
 from boostsvm.data.formats.delimited import read_delimited
-from boostsvm.data.formats.tokens import by_value
-from boostsvm.data.infer.columns import RawTable, loose_name
 from boostsvm.data.infer.comments import is_word
 from boostsvm.data.infer.label import is_named_as_label, label_question
-from boostsvm.data.infer.roles import find_columns
+from boostsvm.data.infer.names import loose_name
+from boostsvm.data.infer.raw_table import RawTable, find_columns
 from boostsvm.data.infer.sheet import tabulated
 from boostsvm.data.sources.unpacking import read_text
 from boostsvm.errors import DataError, counted, quoted
@@ -47,16 +47,19 @@ def _check_order(labels: Table, label: Field, data: Table, path: str) -> None:
 
 
 def _label_field(table: Table, path: str, options: ReadOptions, schema: Schema | None) -> Field:
+    """Of several columns, the one that the user names, that training had, or that is named so."""
     raw = RawTable(table, path, options, None)
     if raw.filled_width <= 1:
         return table.fields[0]
-    trained = schema.label.name if schema and schema.label else None
-    named = [c.position for c in raw.columns if trained and c.name == trained]
+    positions = []
     if options.label is not None:
-        named = find_columns(raw, [options.label], "label")
-    named = named or [column.position for column in raw.columns if is_named_as_label(column)]
-    if len(named) == 1:
-        return table.fields[named[0]]
+        positions = find_columns(raw, [options.label], "label")
+    elif schema and schema.label and schema.label.name:
+        positions = [column.position for column in raw.columns if column.name == schema.label.name]
+    if not positions:
+        positions = [column.position for column in raw.columns if is_named_as_label(column)]
+    if len(positions) == 1:
+        return table.fields[positions[0]]
     if schema is not None:
         raise DataError(path, "it has several columns; give a file of the labels alone")
     raise label_question(raw, raw.columns, options.task)
@@ -65,7 +68,7 @@ def _label_field(table: Table, path: str, options: ReadOptions, schema: Schema |
 def read_labels(
     rows: int, data: Table | None, options: ReadOptions, schema: Schema | None, memory: int
 ) -> Field:
-    """One for each of the data's `rows`. A line more than that is a header."""
+    """A label for each of the data's `rows`. `data` is None for rows in LIBSVM format."""
     path = str(options.labels)
     text = read_text(path, memory, options.encoding, schema.encoding if schema else None).text
     sheet = read_delimited(text, path, None)
@@ -74,7 +77,9 @@ def read_labels(
     if is_one_column and options.label is None:
         sheet = read_delimited(text, path, "\t")
     first, *others = sheet.rows.texts or [""]
+    # A header is one line too many, holds a word, and is not one of the labels.
     has_header = len(others) == rows and first not in others and any(map(is_word, sheet.rows[0]))
+    # A label may start with #, so lines can be comments only if there are some to spare.
     layout = ReadOptions(header=has_header, no_comments=len(others) <= rows)
     table = tabulated(sheet, path, layout, None)
     if len(table.lines) != rows:

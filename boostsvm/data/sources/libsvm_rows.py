@@ -5,8 +5,9 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from boostsvm.data.dataset import Classes, Dataset, Schema
+from boostsvm.data.formats.categories import by_value
 from boostsvm.data.formats.libsvm import SparseRows
-from boostsvm.data.formats.tokens import MISSING, Tokens, by_value, number
+from boostsvm.data.formats.tokens import MISSING, Tokens, number
 from boostsvm.data.infer.drift import overall_span
 from boostsvm.data.infer.missing_codes import check_target
 from boostsvm.data.infer.target import class_targets, later_targets, numeric_targets

@@ -5,8 +5,7 @@ from functools import partial
 from boostsvm.data.dataset import Dataset, Schema, column_title
 from boostsvm.data.formats.cells import Table
 from boostsvm.data.formats.workbook.reader import read_workbook
-from boostsvm.data.infer.columns import RawTable
-from boostsvm.data.infer.roles import find_columns
+from boostsvm.data.infer.raw_table import RawTable, find_columns
 from boostsvm.data.infer.sheet import tabulated
 from boostsvm.data.sources.files import table_rows
 from boostsvm.data.sources.unpacking import Content

@@ -1,0 +1,105 @@
+"""A table whose columns have no roles yet, with what holds for all of them."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from boostsvm.data.dataset import Schema
+from boostsvm.data.formats.cells import Field, Table
+from boostsvm.data.formats.numerals import respelled
+from boostsvm.data.formats.tokens import number
+from boostsvm.data.infer.columns import RawColumn
+from boostsvm.data.infer.names import loose_name
+from boostsvm.data.infer.number_format import NumberFormat
+from boostsvm.data.infer.units import column_unit
+from boostsvm.errors import DataError, option, quoted, suggestion
+from boostsvm.options.settings import ReadOptions
+from boostsvm.support.arrays import Ints
+
+
+class RawTable:
+    """A table's columns, read in its number format. For new rows, `schema` is that of training."""
+
+    def __init__(
+        self, table: Table, source: str, options: ReadOptions, schema: Schema | None
+    ) -> None:
+        self.source = source
+        self.lines = table.lines
+        # The warnings so far. Each later step of reading adds its own.
+        self.notes = list(table.notes)
+        # What the file's format says of the label, the columns to ignore and the rows' weights.
+        self.label = table.label
+        self.unused = table.unused
+        self.weights = table.weights
+        self.has_label_apart = table.has_label_apart
+        # The user's own markers of missing cells.
+        self.missing = (*(schema.missing if schema else ()), *map(str.strip, options.missing))
+        self.columns = [
+            # New rows get their units from the training columns, once they are matched to them.
+            RawColumn(position, field, self, None if schema else self._unit_of(field))
+            for position, field in enumerate(table.fields)
+        ]
+        evidence = [column.decimal_evidence for column in self.columns]
+        trained_mark = schema.decimal if schema else None
+        self.format = NumberFormat.of(evidence, table.separator, options.decimal, trained_mark)
+        # A marker that is a number also matches its other spellings, as -200 does -200.0.
+        numbers = (number(respelled(marker, self.format.decimal)) for marker in self.missing)
+        self.missing_numbers = [value for value in numbers if value is not None]
+        self.is_sparse = any(column.is_sparse for column in self.columns)
+        own_columns = self.columns[:-1] if self.has_label_apart else self.columns
+        self.has_names = any(column.name for column in own_columns)
+
+    def _unit_of(self, field: Field) -> str | None:
+        if field.declared is not None:
+            return None
+        cells = field.unpacked()
+        return column_unit(cells, self.missing) if isinstance(cells, list) else None
+
+    def remove_rows(self, rows: Ints) -> None:
+        """Each column is then judged anew, by the rows that are left."""
+        kept = np.delete(np.arange(len(self.lines)), rows)
+        self.lines = self.lines[kept]
+        if self.weights is not None:
+            self.weights = self.weights[kept]
+        self.columns[:] = [column.of_rows(kept) for column in self.columns]
+
+    @property
+    def filled_width(self) -> int:
+        """The number of columns, less the empty ones that a trailing separator makes."""
+        for column in reversed(self.columns):
+            if column.name or not column.is_blank:
+                return column.position + 1
+        return 0
+
+
+def _positions_named(wanted: str, names: list[str]) -> list[int]:
+    """The columns of exactly that name or, failing any, of that name in another case."""
+    exact = [place for place, name in enumerate(names) if name == wanted]
+    loose = loose_name(wanted)
+    return exact or [place for place, name in enumerate(names) if loose_name(name) == loose]
+
+
+def find_columns(table: RawTable, wanted: Iterable[str | int], option_name: str) -> list[int]:
+    """The positions of the columns that an option gives, by name or by number from 1.
+
+    An item may list several columns, between commas.
+    """
+    names = [column.name or "" for column in table.columns]
+    found: list[int] = []
+    for given in wanted:
+        item = str(given).strip()
+        named = _positions_named(item, names)
+        if re.fullmatch("[0-9]{1,9}", item) and 1 <= int(item) <= len(names):
+            found.append(int(item) - 1)
+        elif item and len(named) == 1:
+            found += named
+        elif "," in item:
+            found += find_columns(table, item.split(","), option_name)
+        else:
+            remedy = f"give a number from 1 to {len(names)}"
+            if table.has_names and not named and not item.isdigit():
+                remedy = suggestion(item, filter(None, names))
+            cause = f"{option(option_name)} {quoted(item)} does not name one column; {remedy}"
+            raise DataError(table.source, cause)
+    return found
