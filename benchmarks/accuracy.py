@@ -20,7 +20,7 @@ from sets import FOLDER, REGRESSION_SUITE, uci_peers, uci_splits
 from timing import BOOSTSVM, JSON, run_once, run_parts, show
 
 import boostsvm
-from boostsvm.methods import method_named
+from boostsvm.methods.lookup import built_in_method
 from boostsvm.options.settings import METHODS
 from boostsvm.study.significance import holm, wilcoxon
 
@@ -102,7 +102,7 @@ def uci() -> None:
     def by_set(method: str, key: str) -> list[float]:
         return [statistics.mean(folds[a.name, method][key] for a, _ in s) for s in splits.values()]
 
-    titles = {method: method_named(method).title for method in METHODS}
+    titles = {method: built_in_method(method).title for method in METHODS}
     scores = {titles[method]: by_set(method, "accuracy") for method in METHODS}
     scores |= {
         title: [float(row[key]) for row in uci_peers().values()] for key, title in PEERS.items()

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from boostsvm.api.studies import Comparison, compare
     from boostsvm.api.training import train
     from boostsvm.data.dataset import Dataset
+    from boostsvm.methods.method import Method
+    from boostsvm.methods.training import Training
 
 __all__ = [
     "BoostSVMError",
@@ -19,7 +21,9 @@ __all__ = [
     "DataWarning",
     "Dataset",
     "GridResult",
+    "Method",
     "Model",
+    "Training",
     "__version__",
     "compare",
     "grid_search",
@@ -28,16 +32,28 @@ __all__ = [
     "train",
 ]
 
+# Each name loads on first use, so that `boostsvm --help` does not wait for NumPy.
+_MODULES = {
+    "Comparison": "api.studies",
+    "Dataset": "data.dataset",
+    "GridResult": "api.search",
+    "Method": "methods.method",
+    "Model": "api.models",
+    "Training": "methods.training",
+    "compare": "api.studies",
+    "grid_search": "api.search",
+    "load": "api.files",
+    "load_model": "api.models",
+    "train": "api.training",
+}
+
 
 def __getattr__(name: str) -> object:
-    # The library loads on first use, so that `boostsvm --help` does not wait for NumPy.
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module 'boostsvm' has no attribute {name!r}")
     from importlib import import_module
 
-    parts = ("files", "models", "training", "search", "studies")
-    modules = (import_module(f"boostsvm.api.{part}") for part in parts)
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+    return getattr(import_module(f"boostsvm.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -81,6 +81,10 @@ class UnclearScaling(DataError):
     """C or γ was given for data that could be meant scaled or raw."""
 
 
+class OutsideCodeError(Exception):
+    """A user's own method or module raised an exception. The message holds its traceback."""
+
+
 class DataWarning(UserWarning):
     """A doubt about how a file was read, or about what was learned from it."""
 

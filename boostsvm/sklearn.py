@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +18,7 @@ from boostsvm.data.sources.row_order import check_row_order
 from boostsvm.errors import BoostSVMError, missing_extra, with_parameters
 from boostsvm.options.kinds import ClassWeight
 from boostsvm.options.settings import DEFAULT_METHOD, ReadOptions, RunOptions, Settings
+from boostsvm.predictors.single import SingleSvm
 from boostsvm.support.arrays import Floats, Matrix, column_variances
 from boostsvm.support.progress import Listener
 from boostsvm.support.workers import memory_budget
@@ -161,7 +162,8 @@ class _Estimator(BaseEstimator):
         self.__dict__.pop("model_", None)
         with self._errors_in_own_terms():
             rows = self._training_rows(X, y, weights, task)
-            self.model_ = train(rows, **self._options(rows) | {"method": method, "task": task})
+            options: dict[str, Any] = self._options(rows) | {"method": method, "task": task}
+            self.model_ = train(rows, **options)
         return self
 
     def _ask_model(self, question: str, X: Any, **options: Any) -> NDArray[Any]:
@@ -239,7 +241,7 @@ class SVMClassifier(_Classifier):
             return by_pair[:, 0]
         votes = np.zeros((len(by_pair), len(self.classes_)))
         sums = np.zeros_like(votes)
-        pairs = self.model_._trained.score_pairs.T
+        pairs = cast(SingleSvm, self.model_._trained.predictor).score_pairs.T
         for (earlier, later), decision_values in zip(pairs, by_pair.T, strict=True):
             votes[:, later] += decision_values > 0
             votes[:, earlier] += decision_values <= 0

@@ -2,23 +2,24 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from numpy.typing import ArrayLike
 
+from boostsvm.api.keywords import LoadKeywords, with_keywords_shown
 from boostsvm.api.session import Session, check_paths, library_call
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.formats.libsvm_writer import is_label_map, label_map, libsvm_labels, libsvm_lines
 from boostsvm.data.loading import Data
 from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.errors import BoostSVMError, listed
-from boostsvm.options.settings import ReadOptions
 from boostsvm.support.files import atomic, is_stream
 
 
-def load(data: Data, y: ArrayLike | None = None, **options: Any) -> Dataset:
+@with_keywords_shown
+def load(data: Data, y: ArrayLike | None = None, **options: Unpack[LoadKeywords]) -> Dataset:
     """Read a file, `sample:NAME`, `uci:ID`, a DataFrame, or a matrix with its labels `y`."""
-    with library_call(options, ReadOptions) as session:
+    with library_call(options, LoadKeywords) as session:
         return session.training(data, y)
 
 

@@ -1,28 +1,29 @@
 """Using a model."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from boostsvm.api.keywords import (
+    FormatKeywords,
+    LoadModelKeywords,
+    PredictKeywords,
+    with_keywords_shown,
+)
 from boostsvm.api.session import Session, library_call
 from boostsvm.data.dataset import Dataset, Label
 from boostsvm.data.loading import Data
-from boostsvm.methods.ensemble import Prediction
 from boostsvm.metrics import Metric, chosen_metric
 from boostsvm.model import evaluation
-from boostsvm.model.decision import Rule, rule_for
+from boostsvm.model.decision import DecisionRule, rule_for
 from boostsvm.model.file import storage
 from boostsvm.model.inspection.overview import details
 from boostsvm.model.trained import Shown, TrainedModel, without_scores
-from boostsvm.options.settings import (
-    DecisionOptions,
-    FormatOptions,
-    ModelOptions,
-    Settings,
-)
+from boostsvm.options.settings import DecisionOptions, ModelOptions, Settings
+from boostsvm.predictors.predictor import Prediction, Wanted
 from boostsvm.support.arrays import Targets
 from boostsvm.support.files import PathLike
 from boostsvm.support.memory import require_memory
@@ -36,40 +37,43 @@ def _blocks(
     session: Session,
     model: TrainedModel,
     rows: Dataset,
-    rule: Rule | None,
+    rule: DecisionRule | None,
     shown: Shown = None,
-    ranked: bool = False,
+    wanted: Wanted = Wanted.OUTCOME,
 ) -> Iterator[Prediction]:
-    blocks = model.predict_blocks(
-        rows, session.workers, ranked, shown == "scores", with_probabilities=rule is not None
-    )
-    return map(rule.decided, blocks) if rule else blocks
+    """The predictions, with their labels decided by the rule if there is one."""
+    if shown == "scores":
+        wanted |= Wanted.SCORES
+    if rule is None:
+        return model.predict_blocks(rows, wanted, session.workers)
+    blocks = model.predict_blocks(rows, wanted | Wanted.PROBABILITIES, session.workers)
+    return map(rule.decided, blocks)
 
 
 def _metric(session: Session, model: TrainedModel) -> Metric:
     name = session.settings.metric or model.settings.metric
-    return chosen_metric(name, model.schema.classes is None)
+    return chosen_metric(name, regression=model.schema.classes is None)
 
 
 def predicted(
     session: Session,
     model: TrainedModel,
     rows: Dataset,
-    rule: Rule | None = None,
+    rule: DecisionRule | None = None,
     shown: Shown = None,
     on_block: Callable[[Prediction], object] = lambda block: None,
 ) -> tuple[Targets, dict[str, Any] | None]:
     """Each row's outcome, and the figures if rows have labels. Only `on_block` sees the scores."""
     metric = _metric(session, model)
-    ranked = metric.needs == "ranking" and bool(rows.labelled.any())
+    wanted = evaluation.wanted_for(metric) if rows.labelled.any() else Wanted.OUTCOME
 
-    def blocks() -> Iterator[Prediction]:
-        for block in _blocks(session, model, rows, rule, shown, ranked):
+    def reported_blocks() -> Iterator[Prediction]:
+        for block in _blocks(session, model, rows, rule, shown, wanted):
             on_block(block)
             yield block
 
-    said = without_scores(blocks())
-    return said.outcome, evaluation.figures(rows, said, metric)
+    prediction = without_scores(reported_blocks())
+    return prediction.outcome, evaluation.figures(rows, prediction, metric)
 
 
 def column_importance(
@@ -77,7 +81,8 @@ def column_importance(
 ) -> dict[str, Any]:
     from boostsvm.model.inspection.importance import importance
 
-    metric, rows = _metric(session, model), session.unseen(data, model.schema, y, labelled=True)
+    metric = _metric(session, model)
+    rows = session.unseen(data, model.schema, y, labelled=True)
     if rows.fingerprint() == model.origin.fingerprint:
         session.listener.warn("on its training rows, what a model has memorised looks important")
     return importance(model, rows, metric, session.settings.seed, session.workers)
@@ -96,48 +101,62 @@ class Model:
 
     @property
     def score_columns(self) -> list[str]:
-        return list(self._trained.score_columns)
+        return self._trained.score_columns
 
-    def predict(self, data: Data, **options: Any) -> NDArray[Any]:
+    @with_keywords_shown
+    def predict(self, data: Data, **options: Unpack[PredictKeywords]) -> NDArray[Any]:
         """A label or number for each row."""
-        with library_call(options, FormatOptions, DecisionOptions) as session:
+        with library_call(options, PredictKeywords) as session:
             rule = rule_for(self._trained, DecisionOptions.among(options))
             rows = session.unseen(data, self._trained.schema)
             outcome = without_scores(_blocks(session, self._trained, rows, rule)).outcome
         return outcome if self.classes is None else np.array(self.classes)[outcome]
 
-    def _numbers(self, data: Data, shown: Shown, options: dict[str, Any]) -> NDArray[np.float64]:
+    def _numbers(self, data: Data, shown: Shown, options: Mapping[str, Any]) -> NDArray[np.float64]:
         model = self._trained
         rule = rule_for(model, DecisionOptions(probabilities=shown == "probabilities"))
-        with library_call(options, FormatOptions) as session:
-            rows, width = session.unseen(data, model.schema), len(model.columns(shown))
+        with library_call(options, FormatKeywords) as session:
+            rows = session.unseen(data, model.schema)
+            width = len(model.columns(shown))
             what = f"returning {width:,} {shown} for each of {len(rows):,} rows"
             require_memory(8 * width * len(rows), session.workers.memory, what, "give fewer rows")
-            numbers, done = np.empty((len(rows), width)), 0
+            numbers = np.empty((len(rows), width))
+            start = 0
             for block in _blocks(session, model, rows, rule, shown):
-                numbers[done : (done := done + len(block.outcome))] = model.numbers(block, shown)
+                end = start + len(block.outcome)
+                numbers[start:end] = model.numbers(block, shown)
+                start = end
         return numbers
 
-    def scores(self, data: Data, **options: Any) -> NDArray[np.float64]:
+    @with_keywords_shown
+    def scores(self, data: Data, **options: Unpack[FormatKeywords]) -> NDArray[np.float64]:
         """What `predict --scores` prints: shares of the vote, or a lone SVM's decision values."""
         return self._numbers(data, "scores", options)
 
-    def probabilities(self, data: Data, **options: Any) -> NDArray[np.float64]:
+    @with_keywords_shown
+    def probabilities(self, data: Data, **options: Unpack[FormatKeywords]) -> NDArray[np.float64]:
         """By row, and in the order of `classes`."""
         return self._numbers(data, "probabilities", options)
 
+    @with_keywords_shown
     def evaluate(
-        self, data: Data, y: ArrayLike | None = None, *, metric: str | None = None, **options: Any
+        self,
+        data: Data,
+        y: ArrayLike | None = None,
+        *,
+        metric: str | None = None,
+        **options: Unpack[PredictKeywords],
     ) -> float | None:
         """A metric on labelled rows: by default accuracy in percent, or MSE."""
         model = self._trained
-        chosen = chosen_metric(Settings(metric=metric).metric, self.classes is None)
-        with library_call(options, FormatOptions, DecisionOptions) as session:
+        chosen = chosen_metric(Settings(metric=metric).metric, regression=self.classes is None)
+        with library_call(options, PredictKeywords) as session:
             rule = rule_for(model, DecisionOptions.among(options))
             rows = session.unseen(data, model.schema, y, labelled=True)
-            blocks = _blocks(session, model, rows, rule, ranked=chosen.needs == "ranking")
+            blocks = _blocks(session, model, rows, rule, wanted=evaluation.wanted_for(chosen))
             return evaluation.measured(chosen, rows, without_scores(blocks))
 
+    @with_keywords_shown
     def importance(
         self,
         data: Data,
@@ -145,10 +164,10 @@ class Model:
         *,
         metric: str | None = None,
         seed: int = 0,
-        **options: Any,
+        **options: Unpack[FormatKeywords],
     ) -> dict[str, Any]:
         """What `inspect --importance` adds: the loss when each column is shuffled."""
-        with library_call(options, FormatOptions) as session:
+        with library_call(options, FormatKeywords) as session:
             session = replace(session, settings=Settings(metric=metric, seed=seed))
             return column_importance(session, self._trained, data, y)
 
@@ -160,7 +179,8 @@ class Model:
         storage.save_model(self._trained, path)
 
 
-def load_model(path: PathLike, **options: Any) -> Model:
+@with_keywords_shown
+def load_model(path: PathLike, **options: Unpack[LoadModelKeywords]) -> Model:
     """One that boostsvm saved; or svm-train's, with svm-scale's file as `range`."""
-    with library_call(options, ModelOptions) as session:
+    with library_call(options, LoadModelKeywords) as session:
         return Model(opened_model(session, path))

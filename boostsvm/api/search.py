@@ -1,101 +1,144 @@
 """A search on its own: grid.py's, with its file of rates and the hints that it lacks."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from boostsvm.api.keywords import TrainKeywords, with_keywords_shown
 from boostsvm.api.session import Session, library_call
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.loading import Data
 from boostsvm.data.preprocessing.preprocessor import needs_scaling
 from boostsvm.errors import BoostSVMError, listed, option
-from boostsvm.methods import method_named
-from boostsvm.methods.method import in_force
+from boostsvm.methods.recipe import in_force, repeating_options
+from boostsvm.methods.svm import PlainSvm
 from boostsvm.metrics import chosen_metric
-from boostsvm.model.checks import check_data
+from boostsvm.model.checks import check_data, refuse_row_weights
 from boostsvm.model.trainer import Trainer
-from boostsvm.options.settings import REFERENCE, ReadOptions, Settings, SvmOptions
+from boostsvm.options.settings import Settings, SvmOptions
 from boostsvm.support.files import is_stream
 from boostsvm.tuning.effort import chosen_search
-from boostsvm.tuning.grid import Rates
+from boostsvm.tuning.grid import Grid, Rates
 from boostsvm.tuning.outfile import first_release_key, read_rates, write_rates
 from boostsvm.tuning.search import Tuning, search
 from boostsvm.version import result_key
 
+# The options that a cell's rate depends on. It is the same in any range, raced or not.
+_RATE_OPTIONS = (*SvmOptions.options, "tune_folds", "tune_rows", "metric", "seed", "balance")
+
 
 class GridSearch:
     def __init__(self, session: Session, data: Dataset, resume: str | None = None) -> None:
-        self._session, settings = session, session.settings
-        check_data(data, settings)
-        # Like grid.py, it leaves LIBSVM rows as they are, and searches axes that change nothing.
-        is_raw = settings.scale == "auto" and data.schema.kind != "table"
-        self._trainer = Trainer(
-            data, "none" if is_raw else settings.scale, settings.kernel, session.workers
+        self._session = session
+        self._data = data
+        request = session.settings
+        refuse_row_weights(data, "a search")
+        check_data(data, request)
+        # Like grid.py, it leaves LIBSVM rows as they are.
+        is_raw = request.scale == "auto" and data.schema.kind != "table"
+        trainer = Trainer(
+            data, "none" if is_raw else request.scale, request.kernel, session.workers
         )
-        self._grid = self._trainer.grid(settings)._replace(
-            log2c=None if settings.cost else settings.log2c,
-            log2g=None if settings.gamma else settings.log2g,
-        )
-        if self._grid.log2c is None and self._grid.log2g is None:
-            raise BoostSVMError("there is nothing to search; leave C or γ to its range")
-        self.metric = chosen_metric(settings.metric, data.is_regression)
-        self.scale, self.order = self._trainer.preprocessor.scale, self._grid.cells()
-        how = settings.given.get("search", "full")
+        self._grid = _whole_grid(trainer, request)
+        self.order = self._grid.cells()
+        self.scale = trainer.preprocessor.scale
+        self.metric = chosen_metric(request.metric, data.is_regression)
+        how = request.given.get("search", "full")
         if how == "auto":
-            how = chosen_search(settings, data.strata, data.is_regression)
-        self._settings = settings.updated(scale=self.scale, metric=self.metric.name, search=how)
-        # A cell's rate is the same in any range, raced or not, so those may change between runs.
-        deciding = (*SvmOptions.options, "tune_folds", "tune_rows", "metric", "seed", "balance")
-        identity: list[object] = [data.fingerprint(), in_force(self._settings, deciding).given]
-        identity += [how] * (how == "growing")
-        self._problem = self._trainer.problem(self._settings)
-        if (grouping := data.grouping()) is not None and data.is_grouped_by_request:
-            self._problem = replace(self._problem, groups=grouping.codes)
-            identity.append(grouping.codes.tolist())
-        elif grouping is not None:
+            how = chosen_search(request, data.strata, data.is_regression)
+        self._settings = request.updated(scale=self.scale, metric=self.metric.name, search=how)
+        self._problem = trainer.problem(self._settings)
+        if data.is_grouped_by_request:
+            self._problem = replace(self._problem, splitter=trainer.splitter)
+        elif trainer.grouping is not None:
             session.listener.warn(
-                f"{data.source}: grid.py's folds split up {grouping.how}, so its rates may be too "
-                "high; train and compare keep them together"
+                f"{data.source}: grid.py's folds split up {trainer.grouping.how}, so its rates may "
+                "be too high; train and compare keep them together"
             )
-        self._key, self.resumed = result_key(*identity), {}
-        if resume is not None:
-            older = [] if identity[2:] else [first_release_key(str(identity[0]), self._settings)]
-            self.resumed = read_rates(Path(resume), self.order, self._key, *older)
+        self._keys = self._search_keys()
+        self.resumed = {} if resume is None else read_rates(Path(resume), self.order, *self._keys)
+        session.warn_no_effect(request.given.keys() - self._effective_options(), "on this search")
         if self.scale != "none":
-            session.listener.note(f"Scaling: {self._trainer.preprocessor.describe()}")
+            session.listener.note(f"Scaling: {trainer.preprocessor.describe()}")
         elif is_raw and needs_scaling(data):
             session.listener.note(
                 "The values are not scaled to [-1, 1] and are used as they are, like grid.py; "
                 f"{option('scale', 'minmax')} is usually faster and more accurate."
             )
 
+    def _effective_options(self) -> set[str]:
+        settings = self._settings
+        typed = settings.updated(svm_type=settings.svm_type_for(self._data.is_regression))
+        names = {name for name in _RATE_OPTIONS if Settings.options[name].matters(typed)}
+        axes = {"log2c": settings.cost, "log2g": settings.gamma}
+        # A given C or γ has an effect even where it does not matter, as it removes an axis.
+        return names | {"search", "cost", "gamma"} | {name for name in axes if not axes[name]}
+
+    def _search_keys(self) -> list[str]:
+        """What tells this search's file of rates from another's. The first is the one to write."""
+        fingerprint = self._data.fingerprint()
+        particulars: list[object] = []
+        if self._settings.search == "growing":
+            particulars.append("growing")
+        if (groups := self._problem.splitter.groups) is not None:
+            particulars.append(groups.tolist())
+        key = result_key(fingerprint, in_force(self._settings, _RATE_OPTIONS).given, *particulars)
+        return [key] if particulars else [key, first_release_key(fingerprint, self._settings)]
+
     def run(
         self, out: str | None = None, on_rates: Callable[[Rates], None] = lambda rates: None
     ) -> Tuning:
         def record(rates: Rates, is_last: bool = False) -> None:
             if out is not None and (is_last or not is_stream(out)):
-                write_rates(Path(out), self.order, rates, self._key)
+                write_rates(Path(out), self.order, rates, self._keys[0])
             on_rates(rates)
 
-        workers = self._session.workers
-        tuning = search(self._problem, self._grid, self._settings, workers, self.resumed, record)
+        session = self._session
+        tuning = search(
+            self._problem, self._grid, self._settings, session.workers, self.resumed, record
+        )
         record(tuning.rates, is_last=True)
         if tuning.capped:
-            places = (" ".join(f"{v:g}" for v in cell if v is not None) for cell in tuning.capped)
-            self._session.warn_capped(
-                f"{len(tuning.capped)} cells ({listed(places, 12)})", self.scale
-            )
+            cells = (" ".join(f"{v:g}" for v in cell if v is not None) for cell in tuning.capped)
+            session.warn_capped(f"{len(tuning.capped)} cells ({listed(cells, 12)})", self.scale)
         for axis in self._grid.edges(tuning.best):
             hint = f"The best cell is on the edge of -{axis}; a wider range may do better."
-            self._session.listener.note(hint)
+            session.listener.note(hint)
+        self._warn_if_no_better_than_majority(tuning)
         return tuning
+
+    def _warn_if_no_better_than_majority(self, tuning: Tuning) -> None:
+        """The best of many cells is ahead of a constant answer by a standard error through luck."""
+        classes = self._data.schema.classes
+        if classes is None or tuning.metric.name != "accuracy" or tuning.rate is None:
+            return
+        counts = np.bincount(self._data.targets)
+        majority = 100 * counts.max() / counts.sum()
+        if tuning.rate <= majority + math.sqrt(majority * (100 - majority) / tuning.rows):
+            self._session.listener.warn(
+                f"always answering {classes[counts.argmax()]} gives {majority:.4g}%, about as much "
+                f"as the best cell; {option('metric', 'balanced-accuracy')} counts each class alike"
+            )
 
     def repeating(self, tuning: Tuning) -> str:
         chosen = self._settings.updated(cost=tuning.cost, gamma=tuning.gamma)
-        return method_named(REFERENCE).repeating(chosen, self._trainer.data.is_regression)
+        return repeating_options(PlainSvm(), chosen, self._data.is_regression)
+
+
+def _whole_grid(trainer: Trainer, request: Settings) -> Grid:
+    """Like grid.py, it also searches an axis that changes nothing, such as a linear kernel's γ."""
+    grid = trainer.grid(request)._replace(
+        log2c=None if request.cost else request.log2c,
+        log2g=None if request.gamma else request.log2g,
+    )
+    if grid.log2c is None and grid.log2g is None:
+        raise BoostSVMError("there is nothing to search; leave C or γ to its range")
+    return grid
 
 
 @dataclass(frozen=True)
@@ -110,9 +153,13 @@ class GridResult:
     rates: Mapping[tuple[float | None, float | None], float | None]
 
 
-def grid_search(data: Data, y: ArrayLike | None = None, **options: Any) -> GridResult:
+@with_keywords_shown
+def grid_search(
+    data: Data, y: ArrayLike | None = None, **options: Unpack[TrainKeywords]
+) -> GridResult:
     """grid.py's search, with its folds, rates and tie rule."""
-    with library_call(options, Settings, ReadOptions) as session:
-        found = (run := GridSearch(session, session.training(data, y))).run()
-    rates = {(cell.log2c, cell.log2g): rate for cell, rate in found.rates.items()}
-    return GridResult(found.cost, found.gamma, run.scale, found.metric.name, found.rate, rates)
+    with library_call(options, TrainKeywords) as session:
+        grid = GridSearch(session, session.training(data, y))
+        tuning = grid.run()
+    rates = {(cell.log2c, cell.log2g): rate for cell, rate in tuning.rates.items()}
+    return GridResult(tuning.cost, tuning.gamma, grid.scale, tuning.metric.name, tuning.rate, rates)

@@ -11,7 +11,7 @@ from boostsvm.data.sources import samples
 from boostsvm.data.sources.row_order import check_row_order
 from boostsvm.data.sources.unpacking import outer_file
 from boostsvm.errors import BoostSVMError, listed, option, quoted
-from boostsvm.options.declaration import Request, check_names
+from boostsvm.options.declaration import check_names
 from boostsvm.options.settings import ReadOptions, RunOptions, Settings
 from boostsvm.support.files import PathLike, check_outputs
 from boostsvm.support.progress import Listener
@@ -42,6 +42,16 @@ class Session:
     def testing(self, data: Data, schema: Schema) -> Dataset:
         """The labelled rows that go with the training data as its test file."""
         return load_unseen(data, None, schema, self.read.for_test, self.workers, labelled=True)
+
+    def warn_no_effect(self, names: Iterable[str], where: str) -> None:
+        """One warning for the options that were given, but that nothing will use.
+
+        Scripts and estimators pass a seed, and switches that are off, as a matter of course.
+        """
+        unused = [name for name in names if name != "seed" and self.given.get(name) is not False]
+        if unused:
+            verb = "has" if len(unused) == 1 else "have"
+            self.listener.warn(f"{listed(map(option, sorted(unused)))} {verb} no effect {where}")
 
     def warn_capped(self, what: str, scale: str | None) -> None:
         remedy = "scale the data, or use a lower C" if scale == "none" else "use a lower C"
@@ -83,12 +93,12 @@ def open_session(given: Mapping[str, Any], listener: Listener) -> Iterator[Sessi
 
 
 @contextmanager
-def library_call(keywords: Mapping[str, Any], *tables: type[Request]) -> Iterator[Session]:
-    """A session for a function that takes those tables' options, besides those of running."""
-    known = [*(name for table in tables for name in table.options), *RunOptions.options]
-    if "sample_weight" in keywords and "weight" in known and "weight" not in keywords:
-        # scikit-learn's name for it.
-        keywords = {"weight" if k == "sample_weight" else k: v for k, v in keywords.items()}
-    check_names(keywords, known, "option")
-    with open_session(keywords, Listener()) as session:
+def library_call(options: Mapping[str, Any], keywords: type) -> Iterator[Session]:
+    """A session for a function that takes the keywords of that TypedDict."""
+    check_names(options, keywords.__annotations__, "option")
+    if "sample_weight" in options:
+        if "weight" in options:
+            raise BoostSVMError("sample_weight is another name for weight; give only one")
+        options = {"weight" if name == "sample_weight" else name: v for name, v in options.items()}
+    with open_session(options, Listener()) as session:
         yield session

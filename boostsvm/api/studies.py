@@ -5,17 +5,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
+from boostsvm.api.keywords import CompareKeywords, with_keywords_shown
 from boostsvm.api.session import Session, library_call
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.loading import Data, is_stored
 from boostsvm.errors import BoostSVMError, listed, option, with_keywords
 from boostsvm.metrics import STUDY_METRICS
 from boostsvm.options.declaration import known_name
-from boostsvm.options.settings import STUDY_FORMATS, Protocol, ReadOptions, Settings
+from boostsvm.options.settings import STUDY_FORMATS, Protocol
 from boostsvm.report.folder import metric_folder, write_folder
 from boostsvm.report.ownership import claim_folder, remove_stale
 from boostsvm.report.records import result_rows
@@ -34,6 +35,8 @@ from boostsvm.support.files import PathLike, Unwritable
 
 # More warnings than this would bury the table.
 _MOST_NAMED = 3
+# A test file takes the place of these.
+_SPLITTING = {"folds", "holdout", "repeats"}
 
 
 def _remark(session: Session, summary: Summary) -> None:
@@ -89,6 +92,12 @@ def run_comparison(
     parts = [part for source in plan.sources for part in (source.data, source.test)]
     inputs = [config, *(part for part in parts if isinstance(part, str | os.PathLike))]
     study = Study(plan, session.workers)
+    asked = {
+        *session.settings.given,
+        *(plan.protocol.vary or ()),
+        *_SPLITTING & session.given.keys(),
+    }
+    session.warn_no_effect(asked - study.effective_options(), "on this study")
     folder = None if out is None else claim_folder(out, inputs)
     with open_store(folder) as store:
         # Only a folder's reports show the scores round by round.
@@ -142,6 +151,7 @@ class Comparison:
         return render(self._summary, known_name("format", format, STUDY_FORMATS))
 
 
+@with_keywords_shown
 def compare(
     data: Data = (),
     y: ArrayLike | None = None,
@@ -149,13 +159,13 @@ def compare(
     test: PathLike | Dataset | None = None,
     config: PathLike | None = None,
     out: PathLike | None = None,
-    **options: Any,
+    **options: Unpack[CompareKeywords],
 ) -> Comparison:
     """Compare methods on one data set, a list of them, a dict of them by name, or a config.
 
-    `methods` may hold scikit-learn estimators, or be a dict of estimators and variants by name.
+    `methods` may hold Methods and scikit-learn estimators, or be a dict of those and of variants.
     """
-    with library_call(options, Protocol, Settings, ReadOptions) as session:
+    with library_call(options, CompareKeywords) as session:
         if isinstance(data, Mapping):
             sets = [replace(session.training(one), name=name) for name, one in data.items()]
         elif y is None and isinstance(data, list | tuple) and all(map(is_stored, data)):

@@ -1,69 +1,87 @@
 """Training a model."""
 
-from typing import Any
+import re
+from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
+from boostsvm.api.keywords import TrainKeywords, with_keywords_shown
 from boostsvm.api.models import Model, predicted
 from boostsvm.api.session import Session, check_paths, library_call
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.infer.giveaways import warn_of_giveaway
 from boostsvm.data.loading import Data
 from boostsvm.data.sources.files import short_name
-from boostsvm.methods import method_named
-from boostsvm.model import evaluation
+from boostsvm.methods.lookup import method_for
+from boostsvm.methods.method import Method
 from boostsvm.model.checks import checked_recipe
+from boostsvm.model.evaluation import never_predicted
 from boostsvm.model.file import storage
 from boostsvm.model.inspection.overview import overview
 from boostsvm.model.trained import TrainedModel
 from boostsvm.model.trainer import Trainer
-from boostsvm.options.settings import (
-    DEFAULT_METHOD,
-    ReadOptions,
-    Settings,
-)
+from boostsvm.options.settings import DEFAULT_METHOD
 
 
-def _trained(session: Session, data: Dataset, method: str) -> tuple[Trainer, TrainedModel]:
-    recipe = checked_recipe(data, method_named(method), session.settings)
+def _trained(
+    session: Session, data: Dataset, method: Method, used_elsewhere: set[str]
+) -> tuple[Trainer, TrainedModel]:
+    """`used_elsewhere` are the options that the caller heeds, even if the model does not."""
+    recipe = checked_recipe(data, method, session.settings)
+    # Boost-plus has the probabilities that were asked for, though not through that option.
+    used = {*recipe.effective, *used_elsewhere, "probabilities"}
+    session.warn_no_effect(session.settings.given.keys() - used, f"on this {method.name} model")
     trainer = Trainer(data, recipe.settings.scale, recipe.settings.kernel, session.workers)
-    if (recipe.search or recipe.method.is_ensemble) and trainer.grouping:
+    if (recipe.search or recipe.is_ensemble) and trainer.grouping:
         session.listener.note(f"Kept in one fold: {trainer.grouping.how}")
     warn_of_giveaway(data, session.listener)
     model = trainer.train(recipe)
+    scale = model.settings.scale
     if model.tuned is not None and model.tuned.capped_cells:
-        session.warn_capped(f"{model.tuned.capped_cells} cells of the search", model.settings.scale)
-    if model.capped_members:
-        session.warn_capped(f"{model.capped_members} of the model's SVMs", model.settings.scale)
-    if never := evaluation.never_predicted(model, data, session.workers):
+        session.warn_capped(f"{model.tuned.capped_cells} cells of the search", scale)
+    if capped := model.predictor.capped_svms:
+        session.warn_capped(f"{capped} of the model's SVMs", scale)
+    if never := never_predicted(model, data, session.workers):
         session.warn_never_predicted("on its own training rows", {"the model": never})
     return trainer, model
 
 
 def train_to_file(
-    session: Session, data: str, method: str, output: str | None, test: str | None
+    session: Session, data: str, method_name: str, output: str | None, test: str | None
 ) -> tuple[TrainedModel, dict[str, Any]]:
     """The model, and its overview with where it was saved and how it scored."""
-    ending, settings = f"{method}.boostsvm", session.settings
+    settings = session.settings
+    method = method_for(method_name)
+    ending = re.sub(r"[^\w-]", "-", method.name) + ".boostsvm"
     check_paths([output or f"{short_name(data)}.{ending}"], [data, test, *session.read.label_files])
     training = session.training(data)
-    testing = test and session.testing(test, training.schema)
-    trainer, model = _trained(session, training, method)
+    testing = session.testing(test, training.schema) if test else None
+    # With C and γ given, -v asks for svm-train's cross-validation rate.
+    cross_validates = "tune_folds" in settings.given and not any(settings.axes)
+    # The model also keeps its metric for `predict`.
+    used = {"metric", "tune_folds", "tune_rows"} if cross_validates else {"metric"}
+    trainer, model = _trained(session, training, method, used)
     if output is None:
         output = str(storage.save_by_name(model, ending, session.workers.memory))
     else:
         storage.save_model(model, output)
     facts = overview(model) | {"model": output, "cross_validation": None}
-    if "tune_folds" in settings.given and not any(settings.axes):
-        found = trainer.cross_validated(settings)
-        facts["cross_validation"] = {"metric": found.metric.name, "rate": found.rate}
+    if cross_validates:
+        validated = trainer.cross_validated(settings)
+        facts["cross_validation"] = {"metric": validated.metric.name, "rate": validated.rate}
     facts["test"] = predicted(session, model, testing)[1] if testing else None
     return model, facts
 
 
+@with_keywords_shown
 def train(
-    data: Data, y: ArrayLike | None = None, *, method: str = DEFAULT_METHOD, **options: Any
+    data: Data,
+    y: ArrayLike | None = None,
+    *,
+    method: str | Method | type[Method] = DEFAULT_METHOD,
+    **options: Unpack[TrainKeywords],
 ) -> Model:
     """Preprocess, tune whichever of `cost` and `gamma` is not given, and fit."""
-    with library_call(options, Settings, ReadOptions) as session:
-        return Model(_trained(session, session.training(data, y), method)[1])
+    with library_call(options, TrainKeywords) as session:
+        _, model = _trained(session, session.training(data, y), method_for(method), {"metric"})
+        return Model(model)

@@ -11,7 +11,7 @@ from importlib import import_module
 import click
 
 from boostsvm.cli.console import say
-from boostsvm.errors import BoostSVMError
+from boostsvm.errors import BoostSVMError, OutsideCodeError
 from boostsvm.version import __version__
 
 INTERRUPTED = 130
@@ -67,6 +67,9 @@ def exit_status(arguments: list[str] | None) -> int:
         return BROKEN_PIPE if is_pipe else int(ending.code or 0)
     except BoostSVMError as error:
         say(f"Error: {error.message}")
+    except OutsideCodeError as error:
+        for line in f"Error: {error}".split("\n"):
+            say(line)
     except MemoryError:
         say("Error: out of memory; lower --memory or --jobs, or use less data")
     except OSError as error:

@@ -1,159 +1,104 @@
-"""What a method says of itself, and how it resolves a request."""
+"""A method turns training rows into a predictor. Ours and users' own derive from this class."""
 
-import shlex
-from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import ClassVar
+import pickle
+from collections.abc import Iterator
+from copy import deepcopy
+from typing import TYPE_CHECKING, ClassVar
 
 from boostsvm.errors import BoostSVMError, option
-from boostsvm.methods.ensemble import Ensemble
-from boostsvm.methods.facts import Fit, usual_facts
-from boostsvm.methods.held_out import HeldOut, calibration_folds, out_of_fold
-from boostsvm.methods.training import Fitted, History, Training, draw_size
-from boostsvm.metrics import chosen_metric
+from boostsvm.methods.drawing import sample_size
+from boostsvm.methods.setup import TrainingResult, TrainingSetup
 from boostsvm.options.declaration import refusal
-from boostsvm.options.settings import EnsembleOptions, SearchOptions, Settings, SvmOptions
+from boostsvm.options.settings import EnsembleOptions, Settings
+from boostsvm.predictors.predictor import Predictor
 from boostsvm.support.arrays import Ints
+from boostsvm.support.outside_code import showing_tracebacks, source_key
 from boostsvm.svm.problem import rows_with_pairs_up_to
 from boostsvm.tuning.effort import chosen_search
 
+if TYPE_CHECKING:
+    from boostsvm.methods.training import Training
+    from boostsvm.methods.voting import Members
+
 # By default, a member draws so few rows that its two largest classes have at most this many.
-_DRAWN_PAIR = 4000
+_MOST_ROWS_IN_A_PAIR = 4000
 
 
-@dataclass(frozen=True, eq=False)
-class Recipe:
-    """A request, resolved for one method and task."""
+class Method:
+    """An SVM ensemble. Derive from it, and write `members`; docs/extending.md shows how."""
 
-    method: "Method"
-    request: Settings
-    # These give a value for each option that can change the model, and for no other. So equal
-    # models have equal values, and those key stored results.
-    settings: Settings
-    # Likewise for the search that the method needs, if any. Methods share equal searches.
-    search: Settings | None
+    # These two default to the name of the class. The title heads its column in tables.
+    name: str
+    title: str
+    # Whether it can predict a numeric target.
+    regresses = True
+    # Whether its members train on `Training.draw()`. If not, --balance weighs C by class instead.
+    draws = True
+    # Whether C and γ are tuned for it, where they are not given.
+    searches = True
 
-
-class Method(ABC):
-    name: ClassVar[str]
-    title: ClassVar[str]
-    # Raise this with any change to the method's results.
-    version: ClassVar[int] = 1
-    regresses: ClassVar[bool] = False
-    is_ensemble: ClassVar[bool] = True
-    # Whether its members train on random draws of the rows.
-    draws: ClassVar[bool] = True
-    # Whether it takes its C and γ from a search.
-    searches: ClassVar[bool] = True
-    # Whether it has probabilities without being calibrated.
-    gives_probabilities: ClassVar[bool] = False
-    # What calibration may choose for a member's weight to fade by, with each one before it.
-    fadings: ClassVar[tuple[float, ...]] = (1.0,)
-    # Whether it starts from the rows' weights, D_i.
-    weighs_rows: ClassVar[bool] = True
     # The options that it uses, besides those of an SVM and of a search.
-    options: ClassVar[tuple[str, ...]] = (*EnsembleOptions.options, "seed")
+    options: ClassVar[tuple[str, ...]] = (*EnsembleOptions.options, "seed", "probabilities")
+    # This keys its stored folds. One of ours raises the number when its results change. A user's
+    # has a hash of its source, or None if that cannot tell.
+    version: ClassVar[int | str | None] = 1
 
-    @abstractmethod
-    def grow(self, training: Training) -> Fitted: ...
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__)
+        cls.title = vars(cls).get("title", cls.name)
+        if not cls.__module__.startswith("boostsvm."):
+            # The hash is taken at import, so that it is of the code that runs. A class that a
+            # function defines also depends on that function's arguments.
+            is_local = "<locals>" in cls.__qualname__
+            cls.version = None if is_local else source_key(cls.__module__)
 
-    def draw_size(self, settings: Settings, strata: Ints) -> int:
-        return draw_size(settings, strata) if self.draws else len(strata)
+    def members(self, training: "Training") -> "Members":
+        """Yield each round's SVM, from `training.fit`, with its weight in the vote."""
+        raise BoostSVMError(f"{self.name} lacks members(self, training); see docs/extending.md")
 
-    def first_rounds(
-        self, ensemble: Ensemble, history: History, rounds: int
-    ) -> tuple[Ensemble, History] | None:
-        """Exactly what a run of fewer rounds would have given, or None if it must be run."""
-        return None
+    def train(self, setup: TrainingSetup) -> TrainingResult:
+        """A method whose model is not a vote overrides this, and needs no `members`."""
+        from boostsvm.methods.voting import train_vote
 
-    def facts(self, fit: Fit) -> dict[str, str]:
-        """Phrases for a caption, by the option that each is about, or "tuning"."""
-        return usual_facts(fit, self.is_ensemble, self.draws)
+        with showing_tracebacks(self.name):
+            # Folds run side by side, so each gets a copy in which it may keep its own state.
+            return train_vote(deepcopy(self).members, setup)
 
-    def held_out(self, training: Training, fitted: Fitted) -> HeldOut:
-        """What its probabilities are calibrated on: by default, a whole run without each fold."""
+    def train_on_folds(self, setup: TrainingSetup, parts: list[Ints]) -> Iterator[Predictor]:
+        """A model of each part of the rows, for calibration."""
+        return (self.train(setup.for_fold(rows)).predictor for rows in parts)
 
-        def trained(rows: Ints) -> Ensemble:
-            inner = replace(
-                training,
-                problem=training.problem.lenient[rows],
-                size=max(2, round(training.size * len(rows) / len(training.problem))),
-                row_weights=training.row_weights[rows],
-                on_round=lambda rounds: None,
-            )
-            return Ensemble(inner.problem.points, tuple(self.grow(inner).members))
-
-        return out_of_fold(training, calibration_folds(training), self.fadings, trained)
+    def identity(self) -> list[object] | None:
+        """What its results depend on besides rows and options, or None if that cannot be told."""
+        try:
+            state = pickle.dumps(vars(self))
+        except (pickle.PicklingError, AttributeError, TypeError):
+            return None
+        if self.version is None or b"__main__" in state:
+            return None
+        return [self.name, self.version, state.hex()] if vars(self) else [self.name, self.version]
 
     def check(self, request: Settings, regression: bool) -> None:
+        """Refuse what it cannot do."""
         if regression and not self.regresses:
             remedy = f"for a numeric target choose {option('method', 'boost-plus')}, bagging or svm"
             raise BoostSVMError(f"{self.name} needs classes; {remedy}")
         if not regression and (request.target_error or 0) > 1:
             raise refusal("target_error", "a share from 0 to 1", request.target_error)
 
-    def adapted(self, request: Settings, regression: bool) -> tuple[str, ...]:
+    def sample_size(self, settings: Settings, strata: Ints) -> int:
+        """The number of rows that each of its SVMs is trained on."""
+        return sample_size(settings, strata) if self.draws else len(strata)
+
+    def adapted_options(self, request: Settings, regression: bool) -> tuple[str, ...]:
         """The options that it suits to the data unless they are given, whatever their default."""
         return ("log2c", "epsilon", "tolerance") if regression and any(request.axes) else ()
 
-    def suited(self, request: Settings, strata: Ints, regression: bool) -> Settings:
-        """The request with the defaults that depend on the data's shape."""
+    def with_defaults(self, request: Settings, strata: Ints, regression: bool) -> Settings:
+        """The request, with the defaults that depend on the data's shape."""
         if request.search == "auto":
             request = request.updated(search=chosen_search(request, strata, regression))
-        most = rows_with_pairs_up_to(_DRAWN_PAIR, strata)
-        if self.draws and request.sample_size is None and self.draw_size(request, strata) > most:
+        most = rows_with_pairs_up_to(_MOST_ROWS_IN_A_PAIR, strata)
+        if self.draws and request.sample_size is None and self.sample_size(request, strata) > most:
             return request.updated(sample_size=most)
         return request
-
-    def recipe(self, request: Settings, regression: bool) -> Recipe:
-        self.check(request, regression)
-        asked = request.updated(svm_type=request.svm_type_for(regression))
-        adapted, search = self.adapted(asked, regression), None
-        names = [*SvmOptions.options, "balance", *self.options]
-        if asked.probabilities and not self.gives_probabilities:
-            names += ["probabilities", "seed"]
-        if self.searches and any(asked.axes):
-            metric = asked.metric or ("g-mean" if asked.balance else None)
-            asked = asked.updated(metric=chosen_metric(metric, regression).name)
-            search = in_force(
-                asked, [*SvmOptions.options, *SearchOptions.options, "balance"], adapted
-            )
-            names += SearchOptions.options
-        return Recipe(self, request, in_force(asked, names, adapted), search)
-
-    def repeating(self, settings: Settings, regression: bool) -> str:
-        """The command-line options for settings that leave nothing to search."""
-        adapted = self.adapted(settings, regression)
-        words = [
-            word
-            for name, value in self.recipe(settings, regression).settings.given.items()
-            if name in adapted or value not in (Settings.options[name].default, "c-svc")
-            for word in Settings.options[name].words(value)
-        ]
-        return shlex.join(words)
-
-
-class Stepwise(Method):
-    """A method whose rounds each add at most one member, and never change the earlier ones."""
-
-    def first_rounds(
-        self, ensemble: Ensemble, history: History, rounds: int
-    ) -> tuple[Ensemble, History] | None:
-        run = history.rounds[:rounds]
-        if not (kept := sum(one.beta is not None for one in run)):
-            return None
-        if len(run) < len(history.rounds):
-            history = History(f"it ran all {rounds} rounds", run, None, history.measured_rows)
-        return replace(ensemble, members=ensemble.members[:kept]).compacted(), history
-
-
-def in_force(settings: Settings, names: Iterable[str], adapted: Iterable[str] = ()) -> Settings:
-    """Those of the named options that matter, with their defaults filled in. Off is no value."""
-    unset = set(adapted) - settings.given.keys()
-    values = {
-        name: getattr(settings, name)
-        for name in names
-        if name not in unset and Settings.options[name].matters(settings)
-    }
-    return Settings(**{k: v for k, v in values.items() if v or Settings.options[k].default != v})

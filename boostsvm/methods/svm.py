@@ -1,40 +1,42 @@
-"""The plain SVM: an ensemble of one, on all rows."""
+"""The plain SVM, on all rows."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from boostsvm.methods.ensemble import Ensemble, Member
-from boostsvm.methods.held_out import HeldOut, calibration_folds, out_of_fold
 from boostsvm.methods.method import Method
-from boostsvm.methods.training import Fitted, History, Training
+from boostsvm.methods.setup import TrainingResult, TrainingSetup
+from boostsvm.predictors.history import History
+from boostsvm.predictors.member import Member
+from boostsvm.predictors.predictor import Predictor
+from boostsvm.predictors.single import SingleSvm
 from boostsvm.support.arrays import Ints
 from boostsvm.svm.fit import fit
 from boostsvm.svm.gram import GramCache, Workload
+from boostsvm.svm.problem import Problem
+
+
+def _svms(problem: Problem, parts: list[Ints], setup: TrainingSetup) -> Iterator[SingleSvm]:
+    """An SVM on each part of the rows. They share one kernel table."""
+    grams = GramCache(problem, Workload(len(parts), len(problem)), setup.workers)
+    with grams.open(setup.kernel, setup.workers) as gram:
+        for rows in parts:
+            member = Member(fit(gram, rows, [setup.cost], setup.workers), setup.cost)
+            yield SingleSvm(problem.points, (member,), History("one SVM was asked for"))
 
 
 class PlainSvm(Method):
-    name, title = "svm", "SVM"
-    regresses, is_ensemble, draws = True, False, False
-    weighs_rows = False
-    options = ()
+    name = "svm"
+    title = "SVM"
+    draws = False
+    options = ("probabilities",)
 
-    def grow(self, training: Training) -> Fitted:
-        rows, workers = len(training.problem), training.workers
-        grams = GramCache(training.problem, Workload(1, rows), workers)
-        with grams.open(training.kernel, workers) as gram:
-            svm = fit(gram, np.arange(rows), [training.cost], workers)
-        return Fitted([Member(svm, training.cost)], History("one SVM was asked for"))
+    def train(self, setup: TrainingSetup) -> TrainingResult:
+        (svm,) = _svms(setup.problem, [np.arange(len(setup.problem))], setup)
+        return TrainingResult(svm.compacted())
 
-    def held_out(self, training: Training, fitted: Fitted) -> HeldOut:
-        """The folds share one kernel table."""
-        problem, workers, cost = training.problem.lenient, training.workers, training.cost
-        splits = calibration_folds(training)
-        grams = GramCache(problem, Workload(len(splits), len(problem)), workers)
-        with grams.open(training.kernel, workers) as gram:
-
-            def trained(rows: Ints) -> Ensemble:
-                return Ensemble(problem.points, (Member(fit(gram, rows, [cost], workers), cost),))
-
-            return out_of_fold(training, splits, self.fadings, trained)
+    def train_on_folds(self, setup: TrainingSetup, parts: list[Ints]) -> Iterator[Predictor]:
+        return _svms(setup.problem.lenient, parts, setup)
 
 
 METHOD = PlainSvm()

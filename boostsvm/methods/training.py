@@ -1,120 +1,151 @@
-"""What a method is given, and what it gives back."""
+"""What the author of a method works with. docs/extending.md describes it for users."""
 
 # Unevaluated annotations spare a search or a lone SVM the import of numpy.random.
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from boostsvm.errors import BoostSVMError, option
-from boostsvm.methods.ensemble import Member
-from boostsvm.methods.margins import Blend
-from boostsvm.options.settings import Settings
-from boostsvm.support.arrays import Floats, Ints, distinct
-from boostsvm.support.workers import Workers
-from boostsvm.svm.kernels import Kernel
-from boostsvm.svm.problem import Problem
-
-_MOST_DRAWS_PER_ROW = 100
+from boostsvm.methods.drawing import balanced_sample, bootstrap_sample
+from boostsvm.methods.member_solver import MemberSolver, SolvedSvm, SvmRequest
+from boostsvm.methods.setup import TrainingSetup
+from boostsvm.predictors.ballots import row_errors
+from boostsvm.support import limits
+from boostsvm.support.arrays import Floats, Ints, Matrix, Targets, read_only
+from boostsvm.views.subset import Subset
 
 
-@dataclass(frozen=True)
-class Round:
-    # E_k: the weighted error of the member on all training rows; for a regression, its MSE.
-    error: float
-    # β_k, or None for a member that was thrown away.
-    beta: float | None
-    support_vectors: int
-    ensemble_error: float | None
-    # Where rounds choose among kinds of member: the label of the one chosen.
-    kernel: str | None = None
+class Training:
+    """The training rows, as a method sees them: coded, imputed and scaled.
 
+    It notes whether the method reads `targets`, a member's answers or `rounds`. If not, an
+    out-of-bag score is honest, and a sweep over rounds can cut one long run.
+    """
 
-@dataclass(frozen=True)
-class History:
-    stopped: str
-    rounds: tuple[Round, ...] = ()
-    # Bagging's accuracy in percent, or its MSE, on the rows that each member did not draw.
-    out_of_bag: float | None = None
-    # How many rows the errors were measured on, if not all.
-    measured_rows: int | None = None
+    def __init__(self, setup: TrainingSetup) -> None:
+        self._setup = setup
+        self._solver = MemberSolver(setup)
+        self._has_seen_labels = False
+        self._has_seen_rounds = False
+        # D_i, which sum to 1. A boosting method replaces them as it goes.
+        self.weights: Floats = setup.starting_weights()
+        # Each round has a stream of its own, made from the seed.
+        self.rng: np.random.Generator = setup.rng(1)
+
+    def __len__(self) -> int:
+        return len(self._setup.problem)
+
+    @cached_property
+    def features(self) -> Matrix:
+        """By row and feature: a NumPy array, or a SciPy CSR array for wide sparse data."""
+        return read_only(self._setup.problem.points.values)
 
     @property
-    def stages(self) -> Ints:
-        """For each round, the last member so far. One that was thrown away changes nothing."""
-        return np.maximum(np.cumsum([one.beta is not None for one in self.rounds] or [True]), 1) - 1
+    def targets(self) -> Targets:
+        """Each row's class, as a code from 0; or its number, in a regression."""
+        self._has_seen_labels = True
+        return read_only(self._setup.problem.targets)
 
+    @cached_property
+    def classes(self) -> int:
+        """How many classes the rows hold. It is 0 for a regression."""
+        problem = self._setup.problem
+        return int(np.count_nonzero(np.bincount(problem.targets))) if problem.classes else 0
 
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    members: list[Member]
-    history: History
-    # Boosting's final D_i.
-    row_weights: Floats | None = None
-    blend: Blend | None = None
+    @property
+    def rounds(self) -> int:
+        """The most members that will be taken: `--rounds`."""
+        self._has_seen_rounds = True
+        return self._setup.settings.rounds
 
+    @property
+    def cost(self) -> float:
+        """C, as given or tuned."""
+        return self._setup.cost
 
-def _drawn(rng: np.random.Generator, weights: Floats, size: int) -> Ints:
-    """`rng.choice`'s rows, sorted. Sorting before the search makes it four times as quick."""
-    shares = weights.cumsum()
-    return (shares / shares[-1]).searchsorted(np.sort(rng.random(size)), "right")
+    @property
+    def gamma(self) -> float:
+        """γ, as given or tuned."""
+        return self._setup.kernel.gamma
 
+    def draw(self) -> Ints:
+        """A bootstrap sample: `--sample-size` rows, drawn with replacement by their `weights`."""
+        setup, weights = self._setup, np.asarray(self.weights, dtype=float)
+        if weights.shape != (len(self),) or not 0 <= weights.min() <= weights.max() < np.inf:
+            raise ValueError("training.weights must hold a finite number from 0 for each row")
+        if setup.settings.balance:
+            return balanced_sample(weights, setup.sample_size, self.rng, setup.problem.strata)
+        return bootstrap_sample(weights, setup.sample_size, self.rng)
 
-@dataclass(frozen=True, eq=False)
-class Training:
-    problem: Problem
-    kernel: Kernel
-    cost: float
-    # The rows that each member draws: m.
-    size: int
-    # The starting D_i.
-    row_weights: Floats
-    settings: Settings
-    workers: Workers
-    on_round: Callable[[float], None] = lambda rounds: None
+    def fit(
+        self,
+        rows: ArrayLike | None = None,
+        features: ArrayLike | None = None,
+        *,
+        cost: float | None = None,
+        gamma: float | None = None,
+    ) -> Svm:
+        """An SVM on those rows and features, each given as positions or as a mask.
 
-    def rng(self, round_number: int) -> np.random.Generator:
-        """Each round has its own stream, so no round depends on when another one ran."""
-        return np.random.default_rng([self.settings.seed, round_number])
-
-    def starting_weights(self) -> Floats:
-        weights, strata = self.row_weights, self.problem.strata
-        if self.settings.balance:
-            weights = weights / np.bincount(strata, weights)[strata]
-        return weights / weights.sum()
-
-    def draw(self, rng: np.random.Generator, weights: Floats) -> Ints:
-        """m rows with replacement, in file order; under --balance, as many from each class."""
-        if not self.settings.balance:
-            return _drawn(rng, weights, self.size)
-        strata = self.problem.strata
-        classes = [np.flatnonzero(strata == code) for code in distinct(strata)]
-        each = max(1, self.size // len(classes))
-        drawn = [rows[_drawn(rng, weights[rows], each)] for rows in classes]
-        return np.sort(np.concatenate(drawn))
-
-    def stop_after(self, rounds: int, error: float | None) -> str | None:
-        """Why training ends after so many rounds, with this error, if it does."""
-        target = self.settings.target_error
-        if target is not None and error is not None and error <= target:
-            return f"the training error reached --target-error in round {rounds}"
-        return f"it ran all {rounds} rounds" if rounds == self.settings.rounds else None
-
-
-def draw_size(settings: Settings, strata: Ints) -> int:
-    """m: the given count or fraction, or else all the rows."""
-    rows, given = len(strata), settings.sample_size
-    if settings.balance and given is None:
-        # Each class gives as many rows as the median class has: of two, the rarer.
-        counts = np.sort(np.unique(strata, return_counts=True)[1])
-        return min(rows, len(counts) * int(counts[(len(counts) - 1) // 2]))
-    if not isinstance(given, int):
-        return max(2, round((given or 1) * rows))
-    if given > _MOST_DRAWS_PER_ROW * rows:
-        raise BoostSVMError(
-            f"{option('sample_size', given)} is over {_MOST_DRAWS_PER_ROW} times the {rows} "
-            "training rows; give a smaller count, or a fraction"
+        Rows may repeat. What is left out stands for all rows, all features, or the tuned value.
+        """
+        subset = None
+        if features is not None:
+            subset = Subset(
+                _positions(features, self._setup.problem.points.values.shape[1], "features")
+            )
+        kernel = replace(self._setup.kernel, gamma=_positive(gamma, self.gamma, "gamma"))
+        chosen_rows = np.arange(len(self)) if rows is None else _positions(rows, len(self), "rows")
+        return Svm(
+            self, SvmRequest(chosen_rows, kernel, _positive(cost, self.cost, "cost"), subset)
         )
-    return given
+
+
+class Svm:
+    """A member in the making. It is solved when its answers are first needed.
+
+    SVMs whose answers the method never reads are solved later, side by side on all cores.
+    """
+
+    def __init__(self, training: Training, request: SvmRequest) -> None:
+        self._training = training
+        self._request = request
+        self._solved: SolvedSvm | None = None
+        self._last_error: float | None = None
+
+    @property
+    def predictions(self) -> Targets:
+        """Its class code, or number, for each of all the training rows."""
+        self._training._has_seen_labels = True
+        if self._solved is None:
+            self._solved = self._training._solver.solve_one(self._request)
+        return read_only(self._solved.predictions)
+
+    def error(self) -> float:
+        """E_k: the sum of D_i over the rows that it gets wrong, or of D_i × the squared error."""
+        training = self._training
+        errors = row_errors(self.predictions, training.targets, training.classes)
+        weights = training.weights
+        self._last_error = float(weights[errors].sum() if training.classes else weights @ errors)
+        return self._last_error
+
+
+def _positions(given: ArrayLike, count: int, name: str) -> Ints:
+    index = np.asarray(given)
+    if index.ndim != 1 or index.dtype.kind not in "biu" or not index.size:
+        raise ValueError(f"{name} must be a list of whole numbers, or a mask, and not empty")
+    positions = np.sort(np.arange(count)[index])
+    if not len(positions):
+        raise ValueError(f"the mask of {name} selects none")
+    return positions
+
+
+def _positive(given: float | None, default: float, name: str) -> float:
+    if given is None:
+        return default
+    if not 0 < given <= limits.MAGNITUDE:
+        raise ValueError(f"{name} must be a finite number above 0, not {given}")
+    return float(given)

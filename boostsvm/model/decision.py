@@ -6,25 +6,30 @@ import numpy as np
 
 from boostsvm.data.formats.categories import class_code
 from boostsvm.errors import BoostSVMError, listed, option, quoted
-from boostsvm.methods.ensemble import Prediction
 from boostsvm.model.trained import TrainedModel
 from boostsvm.options.settings import DecisionOptions
+from boostsvm.predictors.predictor import Prediction
 
 
-class Rule(NamedTuple):
+class DecisionRule(NamedTuple):
+    """Without a threshold, the likeliest class wins."""
+
     threshold: float | None = None
+    # The code of the class that the threshold is about.
     positive: int = 0
 
     def decided(self, block: Prediction) -> Prediction:
         merits = block.probabilities
         assert merits is not None
         if self.threshold is not None:
+            # The positive class wins outright from the threshold on, and never below it.
+            reaches = merits[:, self.positive] >= self.threshold
             merits = merits.copy()
-            merits[:, self.positive] = np.where(merits[:, self.positive] >= self.threshold, 2, -1)
+            merits[:, self.positive] = np.where(reaches, np.inf, -np.inf)
         return block._replace(outcome=merits.argmax(axis=1))
 
 
-def rule_for(model: TrainedModel, asked: DecisionOptions) -> Rule | None:
+def rule_for(model: TrainedModel, asked: DecisionOptions) -> DecisionRule | None:
     """None leaves the labels to the SVMs' own vote."""
     if (asked.threshold is None) != (asked.positive is None):
         raise BoostSVMError(
@@ -32,15 +37,16 @@ def rule_for(model: TrainedModel, asked: DecisionOptions) -> Rule | None:
         )
     if asked.positive is None and not asked.probabilities:
         return None
-    if model.schema.classes is None:
+    classes = model.schema.classes
+    if classes is None:
         raise BoostSVMError("a regression has no probabilities; ask only for its predictions")
-    if not model.has_probabilities:
+    if not model.predictor.has_probabilities:
         how = option("probabilities", True) if model.origin.rows else "svm-train -b 1"
         raise BoostSVMError(f"the model has no probabilities; train it again with {how}")
     if asked.positive is None:
-        return Rule()
-    classes = model.schema.classes
-    if (code := class_code(asked.positive, classes)) is None:
+        return DecisionRule()
+    code = class_code(asked.positive, classes)
+    if code is None:
         cause = f"the model has no class {quoted(asked.positive)}"
         raise BoostSVMError(f"{cause}; give {option('positive')} one of {listed(classes)}")
-    return Rule(asked.threshold, code)
+    return DecisionRule(asked.threshold, code)

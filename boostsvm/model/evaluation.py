@@ -5,13 +5,17 @@ from typing import Any
 import numpy as np
 
 from boostsvm.data.dataset import Dataset, Label
-from boostsvm.methods.ensemble import Prediction
 from boostsvm.metrics import Metric, metrics_for
 from boostsvm.model.trained import TrainedModel
+from boostsvm.predictors.predictor import Prediction, Wanted
 from boostsvm.support.arrays import group_rows
 from boostsvm.support.workers import Workers
 
 _FIRST_ROWS = 5
+
+
+def wanted_for(metric: Metric) -> Wanted:
+    return Wanted.RANKING if metric.needs == "ranking" else Wanted.OUTCOME
 
 
 def measured(metric: Metric, data: Dataset, said: Prediction) -> float | None:

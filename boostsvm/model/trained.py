@@ -1,168 +1,126 @@
-"""A trained model: how to read and prepare rows, and the ensemble that votes on them."""
+"""A trained model: how to read and prepare rows, and the predictor that answers for them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from boostsvm.data.dataset import Dataset, Label, Schema
 from boostsvm.data.preprocessing.preprocessor import Preprocessor
-from boostsvm.methods.calibration import Calibration
-from boostsvm.methods.ensemble import Ensemble, Prediction
-from boostsvm.methods.margins import MarginSum
+from boostsvm.errors import DataError
 from boostsvm.methods.method import Method
-from boostsvm.methods.training import History
+from boostsvm.methods.recipe import repeating_options
 from boostsvm.options.settings import Settings
-from boostsvm.support.arrays import Floats, Ints, row_entries, spans
+from boostsvm.predictors.predictor import Prediction, Predictor, Wanted
+from boostsvm.predictors.svm_pool import BLOCK_FEATURES
+from boostsvm.support.arrays import Floats, row_entries, spans
 from boostsvm.support.memory import require_memory
 from boostsvm.support.workers import Workers
-from boostsvm.svm.batch import Keep, pair_place
 from boostsvm.svm.kernels import Points
+from boostsvm.tuning.search import TunedCell
 
-# A block of rows has about this many features, and this many scores. Its size never depends on
-# the budget or the jobs, so that the last bits of a product cannot either.
-_BLOCK_FEATURES, _BLOCK_SCORES = 1 << 22, 1 << 19
-# The numbers that go with each label.
+# Which numbers are shown beside each predicted label.
 Shown: TypeAlias = Literal["scores", "probabilities"] | None
+# Sorting the rows for AUC takes this many bytes for each row and class.
+_RANKING_BYTES = 32
 
 
-@dataclass(frozen=True, eq=False)
-class TunedCell:
-    """A search's winner, as far as training needs it."""
-
-    cost: float
-    gamma: float
-    metric: str
-    rate: float | None
-    rows: int
-    capped_cells: int
-
-
-@dataclass(frozen=True, eq=False)
-class Tuned:
-    """One search serves every method."""
-
-    best: TunedCell
-    best_for_members: TunedCell
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class HardRow:
     line: int
     label: Label
     weight: float
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Origin:
+    """The training data."""
+
     name: str
     fingerprint: str
-    # 0 for LIBSVM's own model files, which say nothing of their training.
+    # This is 0 for LIBSVM's own model files, which say nothing of their training.
     rows: int
 
 
 @dataclass(frozen=True, eq=False)
 class TrainedModel:
+    # In a loaded model, a user's own method has only its name and title.
     method: Method
     # The request, with the scaling, C and γ that were used.
     settings: Settings
     origin: Origin
     schema: Schema
     preprocessor: Preprocessor
-    ensemble: Ensemble
-    history: History
-    tuned: TunedCell | None
-    hardest: tuple[HardRow, ...]
-    calibration: Calibration | None = None
-
-    @property
-    def has_probabilities(self) -> bool:
-        sums_margins = isinstance(self.ensemble, MarginSum) and self.schema.classes is not None
-        return sums_margins or self.calibration is not None
+    predictor: Predictor
+    tuned: TunedCell | None = None
+    hardest: tuple[HardRow, ...] = ()
+    # If so, a run of fewer rounds might differ from this run's first rounds.
+    depends_on_rounds: bool = False
 
     @property
     def repeating(self) -> str:
-        return self.method.repeating(self.settings, self.schema.classes is None)
+        """The command-line options that train it again without a search."""
+        return repeating_options(self.method, self.settings, self.schema.classes is None)
 
     @property
-    def capped_members(self) -> int:
-        return sum(bool(member.svm.capped[0]) for member in self.ensemble.members)
+    def class_names(self) -> list[str]:
+        return list(map(str, self.schema.classes or ()))
+
+    @property
+    def score_columns(self) -> list[str]:
+        return self.predictor.score_columns(self.class_names)
+
+    def first_rounds(self, rounds: int) -> "TrainedModel | None":
+        predictor = self.predictor.first_rounds(rounds)
+        if predictor is None:
+            return None
+        return replace(self, settings=self.settings.updated(rounds=rounds), predictor=predictor)
 
     def predict_blocks(
-        self,
-        data: Dataset,
-        workers: Workers,
-        ranked: bool = False,
-        scored: bool = False,
-        staged: bool = False,
-        with_probabilities: bool = False,
+        self, data: Dataset, wanted: Wanted, workers: Workers
     ) -> Iterator[Prediction]:
         """Preprocess and predict one block of rows after another."""
-        keep, classes = Keep.PREDICTIONS, self.ensemble.classes
-        if ranked:
-            keep |= Keep.RANKING
-            require_memory(32 * classes * len(data), workers.memory, "ranking the rows for AUC")
-        calibration = self.calibration if with_probabilities else None
-        fading = float(calibration.fading[0]) if calibration else 1.0
-        if calibration or (scored and not self.method.is_ensemble):
-            keep |= Keep.DECISIONS
-        features = max(map(row_entries, (self.ensemble.vectors.values, data.features)))
-        scores = max(1, classes, classes * (classes - 1) // 2 if Keep.DECISIONS in keep else 0)
-        for rows in spans(len(data), min(_BLOCK_FEATURES // features, _BLOCK_SCORES // scores)):
-            points = Points.of(*self.preprocessor.apply(data[rows], workers.memory))
-            said = self.ensemble.predict(points, workers, keep, staged, fading)
-            if calibration and said.decisions is not None:
-                found = calibration.probabilities(said.decisions, classes)
-                said = said._replace(probabilities=found)
-            elif with_probabilities and self.has_probabilities:
-                said = said._replace(probabilities=said.shares)
-            yield said
+        if Wanted.RANKING in wanted:
+            needed = _RANKING_BYTES * len(self.class_names) * len(data)
+            require_memory(needed, workers.memory, "ranking the rows for AUC")
+        most_rows = self.predictor.most_rows_at_once(wanted)
+        for rows in spans(len(data), min(most_rows, BLOCK_FEATURES // row_entries(data.features))):
+            block = data[rows]
+            points = Points.of(*self.preprocessor.apply(block, workers.memory))
+            prediction = self.predictor.predict(points, wanted, workers)
+            _check_finite(prediction, block)
+            yield prediction
 
     def predict(
-        self, data: Dataset, workers: Workers, ranked: bool = False, staged: bool = False
+        self, data: Dataset, workers: Workers, wanted: Wanted = Wanted.OUTCOME
     ) -> Prediction:
-        return without_scores(self.predict_blocks(data, workers, ranked, staged=staged))
-
-    @cached_property
-    def score_pairs(self) -> Ints:
-        """The earlier and the later class of each pair, with the pairs in LIBSVM's order."""
-        svm = self.ensemble.members[0].svm
-        return np.sort(np.argsort(svm.rank[:, 0])[np.array(svm.pairs)], axis=0)
-
-    @cached_property
-    def score_columns(self) -> list[str]:
-        classes = self.schema.classes or ()
-        if self.method.is_ensemble or not classes:
-            return list(map(str, classes))
-        return [f"{classes[later]} vs {classes[earlier]}" for earlier, later in self.score_pairs.T]
-
-    def as_scores(self, decisions: Floats) -> Floats:
-        """Values by pair, put in the score columns: positive for the class that sorts last."""
-        earlier, later = self.score_pairs
-        return 0.0 - decisions[pair_place(earlier, later, self.ensemble.classes)].T
+        return without_scores(self.predict_blocks(data, wanted, workers))
 
     def columns(self, shown: Shown) -> list[str]:
-        if shown == "scores":
-            return self.score_columns
-        return list(map(str, self.schema.classes or ())) if shown else []
+        """The headings of `numbers`."""
+        if shown is None:
+            return []
+        return self.score_columns if shown == "scores" else self.class_names
 
     def numbers(self, block: Prediction, shown: Shown) -> Floats:
-        """By row and column. Scores are shares of the vote, or a lone SVM's decision values."""
+        """By row and column. A regression has none."""
         if shown is None or self.schema.classes is None:
             return np.empty((len(block.outcome), 0))
-        if shown == "probabilities":
-            assert block.probabilities is not None
-            return block.probabilities
-        if self.method.is_ensemble or block.decisions is None:
-            return block.shares
-        return self.as_scores(block.decisions)
+        return getattr(block, shown)
+
+
+def _check_finite(prediction: Prediction, rows: Dataset) -> None:
+    """A kernel can overflow, and NaN must never pass for an answer."""
+    for numbers in (prediction.outcome[:, None], prediction.scores, prediction.probabilities):
+        if numbers is not None and not np.isfinite(numbers).all():
+            line = int(rows.lines[np.isfinite(numbers).all(axis=1).argmin()])
+            cause = "the model's answer overflows; check the row's values, or train it again"
+            raise DataError(rows.source, cause, line)
 
 
 def without_scores(blocks: Iterable[Prediction]) -> Prediction:
-    """The blocks as one, less the shares and decision values, which many classes make huge."""
-    parts = zip(*((block.outcome, block.ranking, block.stages) for block in blocks), strict=True)
-    outcome, ranking, stages = (None if part[0] is None else np.hstack(part) for part in parts)
-    assert outcome is not None
-    return Prediction(outcome, np.empty((len(outcome), 0)), ranking, stages=stages)
+    """The blocks as one, less the parts by class or pair that many classes make huge."""
+    return Prediction.of_blocks(
+        Prediction(block.outcome, ranking=block.ranking, stages=block.stages) for block in blocks
+    )

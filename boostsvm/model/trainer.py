@@ -9,34 +9,43 @@ from boostsvm.data.dataset import Dataset
 from boostsvm.data.formats.tokens import number
 from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.errors import DataError, option
-from boostsvm.methods.calibration import calibrated
-from boostsvm.methods.margins import joined
-from boostsvm.methods.method import Recipe
-from boostsvm.methods.training import Training
+from boostsvm.methods.recipe import Recipe
+from boostsvm.methods.setup import TrainingResult, TrainingSetup
 from boostsvm.model.checks import class_weights
-from boostsvm.model.trained import HardRow, Origin, TrainedModel, Tuned, TunedCell
+from boostsvm.model.trained import HardRow, Origin, TrainedModel
 from boostsvm.options.settings import Settings
+from boostsvm.predictors.predictor import Predictor
 from boostsvm.splitting.grouping import Grouping
-from boostsvm.support.arrays import Floats, Ints
+from boostsvm.splitting.splitter import Splitter
+from boostsvm.support.arrays import Floats
 from boostsvm.support.workers import Workers
 from boostsvm.svm.kernels import Points
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.solver import Formulation
-from boostsvm.tuning.grid import Grid, GridCell
-from boostsvm.tuning.search import Tuning, kernel_of, search
+from boostsvm.tuning.grid import Grid
+from boostsvm.tuning.search import Tuned, TunedCell, Tuning, kernel_of, search
 
+# A model remembers this many of its hardest rows.
 _HARDEST_ROWS = 20
-# LIBSVM's ε, tolerance and range of C are in the target's unit. Tuning measures them in the
-# target's standard deviations instead, so that the unit cannot matter.
-_RELATIVE = {"epsilon": 0.03, "tolerance": 0.01}
-_RELATIVE_COSTS = (-7, 11, 2)
+# LIBSVM's ε, tolerance and C are in the target's unit. Tuning measures them in the target's
+# standard deviations instead, so that the unit cannot matter.
+_IN_STANDARD_DEVIATIONS = {"epsilon": 0.03, "tolerance": 0.01}
+_LOG2C_IN_STANDARD_DEVIATIONS = (-7, 11, 2)
+# That unit stays within this factor of 1, so that every C of the grid is a valid option.
+_UNIT_RANGE = 1e90
+
+
+def _six_digits(value: float) -> float:
+    """A derived setting is rounded, so that the line that repeats a model is short and exact."""
+    return float(f"{value:.6g}")
 
 
 class Trainer:
     """Training rows, preprocessed once for any number of searches and methods."""
 
     def __init__(self, data: Dataset, scale: str, kernel: str, workers: Workers) -> None:
-        self.data, self.workers = data, workers
+        self.data = data
+        self.workers = workers
         self.preprocessor, values, unseen_norms = Preprocessor.fitted(
             data, scale, workers.memory, kernel
         )
@@ -46,29 +55,26 @@ class Trainer:
     def grouping(self) -> Grouping | None:
         return self.data.grouping()
 
-    @property
-    def _groups(self) -> Ints | None:
-        return None if self.grouping is None else self.grouping.codes
+    @cached_property
+    def splitter(self) -> Splitter:
+        return Splitter.of(self.grouping)
 
-    def problem(self, settings: Settings, drawn: bool = False) -> Problem:
-        """As LIBSVM's own tools would pose it."""
+    def problem(self, settings: Settings, on_draws: bool = False) -> Problem:
+        """As LIBSVM's own tools would pose it, and so with no rows held together."""
         classes = self.data.schema.classes or ()
         values = [number(str(label)) for label in classes]
+        minus_plus = (values.index(-1), values.index(1)) if -1 in values and 1 in values else None
         formulation = Formulation(
-            settings.svm_type_for(not classes),
+            settings.svm_type_for(regression=not classes),
             settings.tolerance,
             settings.nu,
             Formulation.epsilon if settings.epsilon is None else settings.epsilon,
             settings.shrinking,
-            drawn,
+            on_draws,
         )
+        weights = class_weights(self.data, settings, on_draws)
         return Problem(
-            self._points,
-            self.data.targets,
-            len(classes),
-            formulation,
-            class_weights(self.data, settings, drawn),
-            (values.index(-1), values.index(1)) if -1 in values and 1 in values else None,
+            self._points, self.data.targets, len(classes), formulation, weights, minus_plus
         )
 
     def grid(self, settings: Settings) -> Grid:
@@ -77,33 +83,32 @@ class Trainer:
         return Grid(*settings.axes, settings.cost or 1.0, settings.gamma or 1 / highest_index)
 
     @cached_property
-    def _spread(self) -> float:
-        return float(f"{np.clip(self.data.targets.std() or 1.0, 1e-90, 1e90):.6g}")
+    def _target_unit(self) -> float:
+        return _six_digits(np.clip(self.data.targets.std() or 1.0, 1 / _UNIT_RANGE, _UNIT_RANGE))
 
-    def _for_target(self, settings: Settings | None) -> dict[str, float]:
-        if settings is None or not self.data.is_regression:
+    def _suited_to_target(self, search_settings: Settings | None) -> dict[str, float]:
+        """The ε and tolerance of a tuned regression, as far as they are not given."""
+        if search_settings is None or not self.data.is_regression:
             return {}
-        shares = {name: share for name, share in _RELATIVE.items() if settings.lacks(name)}
-        return {name: float(f"{share * self._spread:.6g}") for name, share in shares.items()}
+        return {
+            name: _six_digits(share * self._target_unit)
+            for name, share in _IN_STANDARD_DEVIATIONS.items()
+            if search_settings.lacks(name)
+        }
 
     def tune(self, settings: Settings) -> Tuned:
         grid = self.grid(settings)
         if self.data.is_regression and settings.lacks("log2c"):
-            grid = grid._replace(log2c=_RELATIVE_COSTS, cost_unit=self._spread)
-        problem = self.problem(settings.updated(**self._for_target(settings)))
+            grid = grid._replace(log2c=_LOG2C_IN_STANDARD_DEVIATIONS, cost_unit=self._target_unit)
+        problem = self.problem(settings.updated(**self._suited_to_target(settings)))
+        # Unless the metric weighs the classes too, the search would undo their weights.
         weights = problem.class_weights if settings.class_weight or settings.balance else None
-        problem = replace(problem, groups=self._groups, metric_weights=weights)
-        found = search(problem, grid, settings, self.workers)
-
-        def at(cell: GridCell) -> TunedCell:
-            cost, gamma, rate = grid.cost(cell.log2c), grid.gamma(cell.log2g), found.rates[cell]
-            return TunedCell(cost, gamma, found.metric.name, rate, found.rows, len(found.capped))
-
-        return Tuned(at(found.best), at(found.best_for_members))
+        problem = replace(problem, splitter=self.splitter, metric_weights=weights)
+        return search(problem, grid, settings, self.workers).winners(grid)
 
     def cross_validated(self, settings: Settings) -> Tuning:
         """One SVM at the given C and γ, as by svm-train -v."""
-        problem = replace(self.problem(settings), groups=self._groups)
+        problem = replace(self.problem(settings), splitter=self.splitter)
         return search(problem, self.grid(settings), settings.updated(search="full"), self.workers)
 
     @cached_property
@@ -114,50 +119,61 @@ class Trainer:
         return self.fit(recipe, self.tune(recipe.search) if recipe.search else None)
 
     def fit(self, recipe: Recipe, tuned: Tuned | None) -> TrainedModel:
-        data, method, chosen = self.data, recipe.method, self._for_target(recipe.search)
-        settings = recipe.settings.updated(**chosen)
-        size, grid = method.draw_size(settings, data.strata), self.grid(settings)
-        cell = (tuned.best_for_members if method.is_ensemble else tuned.best) if tuned else None
-        cost, gamma = (cell.cost, cell.gamma) if cell else (grid.fixed_cost, grid.fixed_gamma)
-        if cell and grid.log2c and size < cell.rows:
-            # C weighs a sum over rows, so on fewer rows it must grow to regularise as tuned.
-            cost = float(f"{cost * cell.rows / size:.6g}")
-        if method.searches:
-            chosen |= {"cost": cost, "gamma": gamma}
-        problem, kernel = self.problem(settings, method.draws), kernel_of(settings, gamma)
-        problem = replace(
-            problem, groups=self._groups if method.is_ensemble or settings.probabilities else None
-        )
-        rounds = settings.rounds if method.is_ensemble else 1
-        with self.workers.listener.stage("Training", rounds) as advance:
-            training = Training(problem, kernel, cost, size, data.weights, settings, self.workers)
-            fitted = method.grow(replace(training, on_round=advance))
-        for member in fitted.members:
-            if not (np.isfinite(member.svm.coef).all() and np.isfinite(member.svm.rho).all()):
-                remedy = f"scale the data, or change {option('nu')} or {option('cost')}"
-                raise DataError(data.source, f"LIBSVM found no finite solution; {remedy}")
-        calibration = None
-        if settings.probabilities:
-            with self.workers.listener.stage("Calibrating", 1) as advance:
-                held = method.held_out(replace(training, on_round=advance), fitted)
-            calibration = calibrated(training, held, method.fadings)
+        """`tuned` is the outcome of the recipe's search, if it has one."""
+        cell = None
+        if tuned is not None:
+            cell = tuned.best_for_members if recipe.is_ensemble else tuned.best
+        chosen = self._suited_to_target(recipe.search)
+        setup = self._setup(recipe, recipe.settings.updated(**chosen), cell)
+        if cell is not None:
+            chosen |= {"cost": setup.cost, "gamma": setup.kernel.gamma}
+        steps = setup.settings.rounds if recipe.is_ensemble else 1
+        with self.workers.listener.stage("Training", steps) as advance:
+            result = recipe.method.train(replace(setup, on_round=advance))
+        if not result.predictor.is_finite:
+            remedy = f"scale the data, or change {option('nu')} or {option('cost')}"
+            raise DataError(self.data.source, f"LIBSVM found no finite solution; {remedy}")
         return TrainedModel(
-            method,
+            recipe.method,
             recipe.request.updated(scale=self.preprocessor.scale, **chosen),
             self._origin,
-            data.schema,
+            self.data.schema,
             self.preprocessor,
-            joined(self._points, fitted.members, fitted.blend).compacted(),
-            fitted.history,
+            self._as_asked(recipe, result, setup),
             cell,
-            _hardest_rows(data, fitted.row_weights),
-            calibration,
+            _hardest_rows(self.data, result.final_weights),
+            result.depends_on_rounds,
         )
+
+    def _setup(self, recipe: Recipe, settings: Settings, cell: TunedCell | None) -> TrainingSetup:
+        grid = self.grid(settings)
+        sample_size = recipe.method.sample_size(settings, self.data.strata)
+        cost, gamma = (cell.cost, cell.gamma) if cell else (grid.fixed_cost, grid.fixed_gamma)
+        if cell and grid.log2c and sample_size < cell.rows:
+            # C weighs a sum over rows, so on fewer rows it must grow to regularise as tuned.
+            cost = _six_digits(cost * cell.rows / sample_size)
+        problem = self.problem(settings, recipe.method.draws)
+        # Looking for repeated rows takes time, which a lone SVM with no folds is spared.
+        if recipe.is_ensemble or settings.probabilities:
+            problem = replace(problem, splitter=self.splitter)
+        kernel = kernel_of(settings, gamma)
+        weights = self.data.weights
+        return TrainingSetup(problem, kernel, cost, sample_size, weights, settings, self.workers)
+
+    def _as_asked(self, recipe: Recipe, result: TrainingResult, setup: TrainingSetup) -> Predictor:
+        """The method's predictor, calibrated if it is to have probabilities."""
+        if not setup.settings.probabilities:
+            return result.predictor
+        from boostsvm.calibration.platt import calibrated
+
+        with self.workers.listener.stage("Calibrating", 1) as advance:
+            return calibrated(recipe.method, result, replace(setup, on_round=advance))
 
 
 def _hardest_rows(data: Dataset, weights: Floats | None) -> tuple[HardRow, ...]:
     if weights is None:
         return ()
-    rows, classes = np.argsort(-weights, kind="stable")[:_HARDEST_ROWS], data.schema.classes
+    classes = data.schema.classes
+    rows = np.argsort(-weights, kind="stable")[:_HARDEST_ROWS]
     labels = [classes[target] if classes else target for target in data.targets[rows].tolist()]
     return tuple(map(HardRow, data.lines[rows].tolist(), labels, weights[rows].tolist()))

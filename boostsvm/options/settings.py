@@ -80,7 +80,7 @@ class SvmOptions(Request):
         "-t",
     )
     degree = Option(
-        3, whole(1, 100), "Polynomial degree.", "-d", lambda s: s.kernel == "polynomial"
+        3, whole(0, limits.DEGREE), "Polynomial degree.", "-d", lambda s: s.kernel == "polynomial"
     )
     coef0 = Option(
         0.0,
@@ -166,7 +166,7 @@ class ProbabilityOptions(Request):
 
 
 class Settings(SvmOptions, SearchOptions, EnsembleOptions, ProbabilityOptions):
-    """What the user asked of a model. `Method.recipe` resolves it."""
+    """What the user asked of a model. A `Recipe` resolves it."""
 
     def lacks(self, name: str) -> bool:
         return name not in self.given and self.options[name].matters(self)
@@ -176,6 +176,12 @@ class Settings(SvmOptions, SearchOptions, EnsembleOptions, ProbabilityOptions):
         """The ranges of C and γ that training has to search."""
         cost, gamma = self.lacks("cost"), self.lacks("gamma")
         return self.log2c if cost else None, self.log2g if gamma else None
+
+    @property
+    def kernel_phrase(self) -> str:
+        if self.kernel == "polynomial":
+            return f"polynomial kernel of degree {self.degree}"
+        return "RBF kernel" if self.kernel == "rbf" else f"{self.kernel} kernel"
 
     def svm_type_for(self, regression: bool) -> str:
         return self.svm_type or ("epsilon-svr" if regression else "c-svc")
@@ -213,7 +219,8 @@ class Protocol(PositiveClass):
     methods = Option[tuple[str, ...] | None](
         None,
         Kind(_methods, str, "LIST"),
-        f"From {', '.join(METHODS + BASELINES)}, and the config's variants. "
+        f"From {', '.join(METHODS + BASELINES)}, the config's variants, "
+        "and MODULE:NAME for your own. "
         f"Default: {','.join(COMPARED_METHODS)}.",
     )
     vary = Option[Mapping[str, tuple[Any, ...]] | None](

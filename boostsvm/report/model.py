@@ -6,113 +6,116 @@ from typing import Any
 
 from boostsvm.metrics import METRICS, Metric, rate_text
 from boostsvm.model.trained import TrainedModel
-from boostsvm.options.declaration import number_text
+from boostsvm.predictors.predictor import Listing
 from boostsvm.report.escaping import printable
 
+# What svm-predict calls the metrics that it has.
 _LIBSVM_NAMES = {"mse": "Mean squared error", "r2": "R^2"}
-_SHOWN_ROWS = 20
+# So many of a linear SVM's weights are shown.
+_SHOWN_WEIGHTS = 20
 
 
 def fields_text(fields: Mapping[str, object]) -> str:
+    """A line for each heading and its value, with the values in one column."""
     width = max(map(len, fields)) + 2
     return "\n".join(f"{name + ':':{width}}{printable(value)}" for name, value in fields.items())
 
 
 def _figure(metric: Metric, value: float | None) -> str:
-    """In the words of LIBSVM's tools, where they have the metric."""
     name = _LIBSVM_NAMES.get(metric.name, metric.heading.removesuffix(" (%)"))
-    return f"{name} = " + ("n/a" if value is None else f"{value:g}{'%' * (metric.span == 100)}")
+    if value is None:
+        return f"{name} = n/a"
+    return f"{name} = {value:g}%" if metric.span == 100 else f"{name} = {value:g}"
 
 
 def figure_lines(figures: Mapping[str, Any] | None) -> list[str]:
     figures = figures or {}
-    lines = [_figure(m, figures[m.key]) for m in METRICS.values() if m.key in figures]
+    lines = [_figure(one, figures[one.key]) for one in METRICS.values() if one.key in figures]
     if "correct" in figures:
         # Scripts read svm-predict's line as the last.
-        lines = [*lines[1:], f"{lines[0]} ({figures['correct']}/{figures['rows']})"]
+        accuracy, *others = lines
+        return [*others, f"{accuracy} ({figures['correct']}/{figures['rows']})"]
     return lines
 
 
-def _kernel_fields(model: TrainedModel, facts: Mapping[str, Any]) -> dict[str, object]:
-    if kinds := facts["kernels"]:
-        fields: dict[str, object] = {"Kernels": f"{len(kinds)}, led by {kinds[0]['kernel']}"}
-        if last := model.history.rounds[-1:]:
-            name = "error" if facts["classes"] else "MSE"
-            sample = model.history.measured_rows
-            caveat = (
-                f"on a sample of {sample} rows; all rows usually do better"
-                if sample
-                else "which also chose the kernels"
-            )
-            fields[f"Out-of-fold {name}"] = f"{last[0].ensemble_error:.4g}, {caveat}"
-        return fields
-    gammas = sorted({member.svm.kernel.gamma for member in model.ensemble.members})
-    adapted = " to ".join(dict.fromkeys(f"{gamma:g}" for gamma in (gammas[0], gammas[-1])))
-    gamma = adapted if facts["gamma"] is None else number_text(facts["gamma"])
-    cost = number_text(facts["cost"]) if facts["cost"] else "not recorded"
-    fields = {"Kernel": facts["kernel"], "C": cost}
-    return fields if facts["kernel"] == "linear" else {**fields, "gamma": gamma}
+def _tuning_text(model: TrainedModel) -> str:
+    tuned, settings = model.tuned, model.settings
+    assert tuned is not None
+    rate = f"{tuned.metric} {rate_text(tuned.rate)}"
+    if settings.class_weight or settings.balance:
+        rate += ", with class weights,"
+    return f"{rate} in cross-validation on {tuned.rows} rows, by the {settings.search} search"
 
 
 def _model_fields(model: TrainedModel, facts: Mapping[str, Any]) -> dict[str, object]:
     """`facts` are the model's overview."""
-    tuned, history, origin = model.tuned, model.history, model.origin
+    origin, title = model.origin, model.method.title
     fields: dict[str, object] = {
-        "Method": model.method.title.replace("SVM", "SVM" if model.schema.classes else "SVR"),
-        "Data": f"{origin.name}, {origin.rows} rows" if origin.rows else "not recorded",
+        "Method": title if model.schema.classes else title.replace("SVM", "SVR"),
+        "Data": f"{origin.name}, {origin.rows} rows",
         "Scaling": model.preprocessor.describe(),
-        **_kernel_fields(model, facts),
+        **model.predictor.description(model.settings).lines,
+        "Stopped": facts["stopped"],
+        "Support vectors": facts["support_vectors"],
     }
-    if tuned is not None:
-        is_weighted = bool(model.settings.class_weight or model.settings.balance)
-        rate = f"{tuned.metric} {rate_text(tuned.rate)}{', with class weights,' * is_weighted}"
-        how = f"on {tuned.rows} rows, by the {model.settings.search} search"
-        fields["Tuned"] = f"{rate} in cross-validation {how}"
+    if not origin.rows:
+        fields |= {"Data": "not recorded", "C": "not recorded"}
+    if model.tuned is not None:
+        fields["Tuned"] = _tuning_text(model)
         fields["Repeat with"] = facts["options"]
-    among = "" if facts["kernels"] else f" of {max(1, len(history.rounds))}"
-    if model.ensemble.members[0].partition:
-        among = ", each for a part of the rows"
-    fields["Members kept"] = f"{facts['members']}{among}"
-    fields["Stopped"] = history.stopped
-    fields["Support vectors"] = facts["support_vectors"]
-    if model.calibration:
-        fields["Probabilities"] = "calibrated"
     return fields
 
 
 def training_text(model: TrainedModel, facts: Mapping[str, Any]) -> str:
     lines = [fields_text({**_model_fields(model, facts), "Model saved": facts["model"]})]
-    if found := facts["cross_validation"]:
-        figure = _figure(METRICS[found["metric"]], found["rate"])
-        lines.append(f"Cross Validation {figure}" + " (of one SVM)" * model.method.is_ensemble)
+    if validated := facts["cross_validation"]:
+        figure = _figure(METRICS[validated["metric"]], validated["rate"])
+        is_ensemble = bool(model.predictor.history.rounds)
+        lines.append(f"Cross Validation {figure}{' (of one SVM)' if is_ensemble else ''}")
     return "\n".join(lines + figure_lines(facts["test"]))
 
 
-def _cell(value: Any) -> str:
-    return (
-        f"{value:.4g}" if isinstance(value, float) else printable("-" if value is None else value)
-    )
-
-
-def _largest_weights(scores: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Of all the scores together; a lone score's intercept too."""
+def _weights_listing(scores: list[dict[str, Any]]) -> Listing:
+    """The largest weights of all the scores together. A lone score also shows its intercept."""
     rows = (
         {"score": one["score"], "feature": feature, "weight": weight}
         for one in scores
         for feature, weight in zip(one["features"], one["weights"], strict=True)
     )
-    largest = heapq.nlargest(_SHOWN_ROWS, rows, key=lambda row: abs(row["weight"]))
-    intercepts = [
-        {"score": one["score"], "feature": "(intercept)", "weight": one["intercept"]}
-        for one in scores
-    ]
-    return largest + intercepts * (len(scores) == 1)
+    largest = heapq.nlargest(_SHOWN_WEIGHTS, rows, key=lambda row: abs(row["weight"]))
+    if len(scores) == 1:
+        score = scores[0]
+        largest += [
+            {"score": score["score"], "feature": "(intercept)", "weight": score["intercept"]}
+        ]
+    title = "Largest weights, of the features as the SVM sees them:"
+    return Listing(title, ["Score", "Feature", "Weight"], largest)
+
+
+def _importance_listing(importance: Mapping[str, Any]) -> Listing:
+    figure = _figure(METRICS[importance["metric"]], importance["unshuffled"])
+    unshuffled = f"{figure} on {importance['rows']} rows"
+    title = f"Importance, as the loss when a column is shuffled ({unshuffled}):"
+    return Listing(title, ["Column", "Loss", "SD"], importance["columns"])
+
+
+def _cell_text(value: Any) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.4g}" if isinstance(value, float) else printable(value)
+
+
+def _listing_text(listing: Listing) -> str:
+    from tabulate import tabulate
+
+    width = len(listing.headings)
+    cells = [list(map(_cell_text, row.values()))[:width] for row in listing.rows]
+    table = tabulate(cells, listing.headings, disable_numparse=True, stralign="right")
+    return f"{listing.title}\n{table}"
 
 
 def details_text(model: TrainedModel, facts: Mapping[str, Any]) -> str:
     """`facts` are the model's details."""
-    from tabulate import tabulate
-
     fields = _model_fields(model, facts)
     if model.origin.rows:
         fields |= {"Repeat with": facts["options"], "Seed": model.settings.seed}
@@ -123,29 +126,10 @@ def details_text(model: TrainedModel, facts: Mapping[str, Any]) -> str:
         fields[f"Out-of-bag {name}"] = f"{facts['out_of_bag']:g}{unit}"
     if facts["measured_rows"] < facts["rows"]:
         fields["Errors measured on"] = f"a random {facts['measured_rows']} of the rows"
-    title, error = "Rounds (a member without beta_k was thrown away):", ["Training error"]
-    if facts["kernels"]:
-        title, error = "Rounds:", ["Out-of-fold error", "Kernel"]
-    tables = {
-        "Kernels:": (facts["kernels"], ["Kernel", "beta", "SVMs", "Support vectors"]),
-        title: (facts["rounds"], ["k", "E_k", "beta_k", "Support vectors", *error]),
-        "Largest weights, of the features as the SVM sees them:": (
-            _largest_weights(facts["weights"]),
-            ["Score", "Feature", "Weight"],
-        ),
-        "Hardest or likely mislabelled rows, by final weight:": (
-            facts["hardest_rows"],
-            ["Line", "Label", "D_i"],
-        ),
-    }
-    if found := facts.get("importance"):
-        metric = METRICS[found["metric"]]
-        whole = f"{_figure(metric, found['unshuffled'])} on {found['rows']} rows"
-        title = f"Importance, as the loss when a column is shuffled ({whole}):"
-        tables = {title: (found["columns"], ["Column", "Loss", "SD"]), **tables}
-    parts = [fields_text(fields)]
-    for title, (rows, headers) in tables.items():
-        if cells := [list(map(_cell, row.values()))[: len(headers)] for row in rows]:
-            table = tabulate(cells, headers, disable_numparse=True, stralign="right")
-            parts.append(f"{title}\n{table}")
-    return "\n\n".join(parts)
+    listings = [_importance_listing(facts["importance"])] if "importance" in facts else []
+    listings += model.predictor.description(model.settings).listings
+    listings.append(_weights_listing(facts["weights"]))
+    title = "Hardest or likely mislabelled rows, by final weight:"
+    listings.append(Listing(title, ["Line", "Label", "D_i"], facts["hardest_rows"]))
+    tables = [_listing_text(listing) for listing in listings if listing.rows]
+    return "\n\n".join([fields_text(fields), *tables])

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from boostsvm.data.dataset import Dataset
-from boostsvm.methods.ensemble import Prediction
 from boostsvm.model.trained import Shown, TrainedModel
+from boostsvm.predictors.predictor import Prediction
 from boostsvm.report.escaping import csv_text, printable
 from boostsvm.support.arrays import Targets, spans
 

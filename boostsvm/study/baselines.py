@@ -12,14 +12,14 @@ from threadpoolctl import ThreadpoolController
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.errors import BoostSVMError, DataError, missing_extra, option, quoted
-from boostsvm.methods.facts import option_facts, scaling_fact
-from boostsvm.methods.method import in_force
-from boostsvm.model.checks import check_data, class_weights
+from boostsvm.methods.recipe import in_force
+from boostsvm.model.checks import check_data, class_weights, refuse_row_weights
 from boostsvm.options.settings import Settings
+from boostsvm.study.facts import option_facts, scaling_fact
 from boostsvm.study.fold import Fold, LearnerOutput, Noise
 from boostsvm.study.learners import Learner
-from boostsvm.study.plan import Variant
 from boostsvm.study.results import FoldResult
+from boostsvm.study.variants import Variant
 from boostsvm.support.arrays import Floats, Ints, Matrix, dense, is_dense
 from boostsvm.support.memory import require_memory
 
@@ -57,6 +57,8 @@ _BASELINES = {
         "Logistic", "standard", linear_model.LogisticRegression(max_iter=5000), None
     ),
 }
+# The options that reach an estimator.
+_OPTIONS = ("seed", "scale", "balance", "class_weight")
 # A caption names only the class of an estimator whose repr has more characters than this.
 _MAX_DESCRIPTION = 120
 # An estimator's own error message is cut to this many characters.
@@ -117,7 +119,7 @@ class EstimatorLearner(Learner):
         title, estimator, scale = choice
         self._estimator = estimator
         scaled = request.updated(scale=scale) if request.scale == "auto" else request
-        self._settings = in_force(scaled, ["seed", "scale", "balance", "class_weight"])
+        self._settings = in_force(scaled, _OPTIONS)
         self._weight_keyword = None
         if self._settings.balance or self._settings.class_weight:
             self._weight_keyword = _weight_keyword(estimator)
@@ -127,7 +129,8 @@ class EstimatorLearner(Learner):
                 remedy = f"leave it out of {option('methods')}, or set that only for other methods"
                 raise BoostSVMError(f"{cause}; {remedy}")
         identity = [_hash(estimator) or variant.token, sklearn.__version__, self._settings.given]
-        super().__init__(title, identity, noise)
+        super().__init__(title, [*identity, *variant.source], noise)
+        self.effective = frozenset(_OPTIONS)
 
     def _features(self, values: Matrix, memory: int) -> Matrix:
         """The features in a form that the estimator accepts."""
@@ -214,6 +217,7 @@ class EstimatorLearner(Learner):
 
 def estimator_learner(variant: Variant, data: Dataset, request: Settings, noise: Noise) -> Learner:
     """For the name of a baseline, or a caller's estimator."""
+    refuse_row_weights(data, "a baseline")
     check_data(data, request)
     if isinstance(given := variant.learner, str):
         title, scale, classifier, regressor = _BASELINES[given]

@@ -12,7 +12,8 @@ from boostsvm.data.sources.unpacking import read_text
 from boostsvm.errors import BoostSVMError, DataError, quoted
 from boostsvm.options.declaration import check_names
 from boostsvm.options.settings import Protocol, ReadOptions, Settings
-from boostsvm.study.plan import Plan, Source, Variant, make_variant
+from boostsvm.study.plan import Plan, Source
+from boostsvm.study.variants import Variant, make_variant
 from boostsvm.support.files import PathLike
 
 _TABLES = {"protocol": Protocol.options, "settings": Settings.options}

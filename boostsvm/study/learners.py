@@ -6,31 +6,37 @@ from dataclasses import replace
 
 import numpy as np
 
-from boostsvm.methods.facts import Fit
-from boostsvm.methods.method import Recipe
+from boostsvm.methods.recipe import Recipe
 from boostsvm.metrics import STUDY_METRICS, Tally, metrics_for
-from boostsvm.model.trained import TrainedModel, without_scores
+from boostsvm.model.trained import TrainedModel
 from boostsvm.options.settings import Settings
+from boostsvm.predictors.predictor import Prediction, Wanted
+from boostsvm.study.facts import model_facts
 from boostsvm.study.fold import Fold, LearnerOutput, LongestRun, Noise
 from boostsvm.study.packed import PackedArray
 from boostsvm.study.results import BASELINE, FoldResult, SearchResult
 from boostsvm.support.arrays import Targets
 from boostsvm.version import result_key
 
-# Metrics of scores need a prediction of their own for each point of a curve, so they get few.
+# AUC and log loss need a prediction of their own for each point of a curve, so they are measured
+# only after 1, 2, 5, 10, 20, ... rounds.
 _SCORED_ROUNDS = [step * 10**power for power in range(4) for step in (1, 2, 5)]
 
 
 class Learner(ABC):
     # The search that it will ask its fold for, if any.
     search: Settings | None = None
-    # Learners of one family differ in their rounds alone.
     rounds = 0
+    # The names of the options that can change its results.
+    effective: frozenset[str] = frozenset()
 
     def __init__(self, title: str, identity: list[object], noise: Noise) -> None:
-        self.title, self.noise = title, noise
+        self.title = title
+        self.noise = noise
         # A hash of all that its results depend on besides the rows.
-        self.identity = self.family = result_key(*identity, *noise.identity)
+        self.identity = result_key(*identity, *noise.identity)
+        # Learners of one family differ in their rounds alone.
+        self.family = self.identity
 
     @abstractmethod
     def fit(self, fold: Fold) -> FoldResult: ...
@@ -43,109 +49,127 @@ class Majority(Learner):
         super().__init__("Majority", [BASELINE], noise)
 
     def fit(self, fold: Fold) -> FoldResult:
-        targets, classes, rows = fold.training.targets, fold.training.schema.classes, len(fold.test)
+        targets, classes = fold.training.targets, fold.training.schema.classes
+        rows = len(fold.test)
         if classes is None:
             return fold.scored(LearnerOutput(np.full(rows, targets.mean())))
         commonest = np.full(rows, np.bincount(targets).argmax())
         return fold.scored(LearnerOutput(commonest, np.zeros((len(classes), rows))))
 
 
-def _cut(model: TrainedModel, rounds: int) -> TrainedModel | None:
-    if (first := model.method.first_rounds(model.ensemble, model.history, rounds)) is None:
-        return None
-    settings = model.settings.updated(rounds=rounds)
-    return replace(model, settings=settings, ensemble=first[0], history=first[1], calibration=None)
+def _predicted(model: TrainedModel, fold: Fold, with_stages: bool = False) -> Prediction:
+    wanted = Wanted.RANKING | Wanted.PROBABILITIES
+    if with_stages:
+        wanted |= Wanted.STAGES
+    if len(model.class_names) == 2:
+        # A lone SVM's scores are its decision values, which read better than its ranking.
+        wanted |= Wanted.SCORES
+    blocks = model.predict_blocks(fold.test, wanted, fold.workers)
+    if model.predictor.has_probabilities:
+        blocks = (block._replace(decisions=None) for block in blocks)
+    return Prediction.of_blocks(block._replace(scores=None) for block in blocks)
 
 
-def _asked(
-    model: TrainedModel, fold: Fold, staged: bool = False
-) -> tuple[LearnerOutput, Targets | None]:
-    """The model's answer, and if asked for, its outcome by round and row."""
-    classes = len(model.schema.classes or ())
-    blocks = list(
-        model.predict_blocks(
-            fold.test, fold.workers, True, classes == 2, staged, with_probabilities=True
-        )
-    )
-    said, probabilities, scores = without_scores(blocks), None, None
-    if found := [block.probabilities for block in blocks if block.probabilities is not None]:
-        scores = probabilities = np.vstack(found).T
-    elif decisions := [block.decisions for block in blocks if block.decisions is not None]:
-        scores = np.hstack(decisions) * [[1], [-1]]
-    stages = None if said.stages is None else said.stages[model.history.stages]
-    return LearnerOutput(said.outcome, said.ranking, probabilities, scores), stages
+def _output(prediction: Prediction) -> LearnerOutput:
+    probabilities = scores = None
+    if prediction.probabilities is not None:
+        probabilities = scores = prediction.probabilities.T
+    elif prediction.decisions is not None:
+        scores = np.vstack([prediction.decisions, -prediction.decisions])
+    return LearnerOutput(prediction.outcome, prediction.ranking, probabilities, scores)
+
+
+def _regression_curves(stages: Targets, truth: Targets) -> dict[str, PackedArray]:
+    return {
+        metric.name: PackedArray.of(np.array([metric.measure(truth, s) for s in stages], float))
+        for metric in metrics_for(regression=True)
+    }
+
+
+def _score_curves(
+    result: FoldResult, rounds: int, run: LongestRun, fold: Fold
+) -> dict[str, PackedArray]:
+    """The metrics that no tally gives, with NaN after the rounds at which they are not measured."""
+    by_round: list[dict[str, float | None]] = [{}] * (rounds - 1) + [result.metrics]
+    for count in (count for count in _SCORED_ROUNDS if count < rounds):
+        if count not in run.measured:
+            shorter = run.model.first_rounds(count)
+            run.measured[count] = (
+                fold.measured(_output(_predicted(shorter, fold))) if shorter else {}
+            )
+        by_round[count - 1] = run.measured[count]
+    return {
+        name: PackedArray.of(np.array([values.get(name) for values in by_round], float))
+        for name in result.metrics
+        if STUDY_METRICS[name].needs != "tally"
+    }
 
 
 def _with_curves(result: FoldResult, stages: Targets, run: LongestRun, fold: Fold) -> FoldResult:
     truth, classes = fold.test.targets, fold.test.schema.classes
     if classes is None:
-        values = {m.name: [m.measure(truth, one) for one in stages] for m in metrics_for(True)}
-        return replace(
-            result, curves={k: PackedArray.of(np.array(v, float)) for k, v in values.items()}
-        )
-    for rounds in (n for n in _SCORED_ROUNDS if n < len(stages) and n not in run.measured):
-        shorter = _cut(run.model, rounds)
-        run.measured[rounds] = fold.measured(_asked(shorter, fold)[0]) if shorter else {}
-    earlier = (
-        run.measured.get(n, {}) if n in _SCORED_ROUNDS else {} for n in range(1, len(stages))
-    )
-    by_round = [*earlier, result.metrics]
-    return replace(
-        result,
-        tallies=PackedArray.of(
-            np.array([Tally.of(truth, one, len(classes)) for one in stages], "i4")
-        ),
-        curves={
-            name: PackedArray.of(np.array([values.get(name) for values in by_round], float))
-            for name in result.metrics
-            if STUDY_METRICS[name].needs != "tally"
-        },
-    )
+        return replace(result, curves=_regression_curves(stages, truth))
+    tallies = np.array([Tally.of(truth, outcome, len(classes)) for outcome in stages], np.int32)
+    curves = _score_curves(result, len(stages), run, fold)
+    return replace(result, tallies=PackedArray.of(tallies), curves=curves)
+
+
+def _rounds_run(model: TrainedModel) -> int:
+    return max(1, len(model.predictor.history.rounds))
 
 
 class MethodLearner(Learner):
-    def __init__(self, recipe: Recipe, noise: Noise) -> None:
-        method, given = recipe.method, recipe.settings.given
-        super().__init__(method.title, [method.name, method.version, given], noise)
-        self._recipe, self.search, self.rounds = recipe, recipe.search, given.get("rounds", 0)
-        self.family = result_key(method.name, {**given, "rounds": None}, *noise.identity)
+    def __init__(self, recipe: Recipe, source: list[object], noise: Noise) -> None:
+        """`source` tells the method's code apart from any other."""
+        given = recipe.settings.given
+        super().__init__(recipe.method.title, [*source, given], noise)
+        self._recipe = recipe
+        self.search = recipe.search
+        self.rounds = given.get("rounds", 0)
+        self.effective = recipe.effective
+        self.family = result_key(*source, {**given, "rounds": None}, *noise.identity)
 
-    def _trained(self, fold: Fold, found: SearchResult | None) -> tuple[LongestRun, TrainedModel]:
-        """The run that its model comes from, and the model."""
-        run, recipe = fold.latest, self._recipe
-        is_longer = run and run.family == self.family and run.model.settings.rounds > self.rounds
+    def _cut_from(self, run: LongestRun) -> TrainedModel | None:
+        """Its model as the first rounds of a longer run, if that is exactly what it would train."""
+        is_longer = run.family == self.family and run.model.settings.rounds > self.rounds > 0
         # A calibration holds only for the rounds that it was made for.
-        can_cut = self.rounds and not recipe.settings.probabilities
-        if run and is_longer and can_cut and (model := _cut(run.model, self.rounds)):
-            return run, model
-        trainer, started = fold.trainer(recipe.settings), time.perf_counter()
+        if not is_longer or run.model.depends_on_rounds or self._recipe.settings.probabilities:
+            return None
+        return run.model.first_rounds(self.rounds)
+
+    def _trained(
+        self, fold: Fold, searched: SearchResult | None
+    ) -> tuple[LongestRun, TrainedModel]:
+        """The run that its model comes from, and the model."""
+        if fold.latest and (model := self._cut_from(fold.latest)):
+            return fold.latest, model
+        recipe = self._recipe
+        trainer = fold.trainer(recipe.settings)
+        started = time.perf_counter()
         seeded = replace(recipe, settings=fold.seeded(recipe.settings))
-        model = trainer.fit(seeded, found.tuned if found else None)
+        model = trainer.fit(seeded, searched.tuned if searched else None)
         fold.latest = LongestRun(self.family, model, time.perf_counter() - started, {})
         return fold.latest, model
 
-    def _facts(self, model: TrainedModel, fold: Fold) -> dict[str, str]:
-        settings, training = self._recipe.settings, fold.training
-        size = model.method.draw_size(settings, training.strata)
-        fit = Fit(settings, self.search, model.settings, model.ensemble, size, len(training))
-        return model.method.facts(fit)
-
     def fit(self, fold: Fold) -> FoldResult:
-        found = fold.searched(self.search) if self.search else None
-        run, model = self._trained(fold, found)
-        said, stages = _asked(model, fold, staged=model.method.is_ensemble and fold.with_curves)
-        result, tuning_seconds = fold.scored(said), found.seconds if found else 0.0
-        share = len(model.history.stages) / len(run.model.history.stages)
+        searched = fold.searched(self.search) if self.search else None
+        run, model = self._trained(fold, searched)
+        prediction = _predicted(model, fold, fold.with_curves)
+        result = fold.scored(_output(prediction))
+        if prediction.stages is not None:
+            result = _with_curves(result, prediction.stages, run, fold)
+        tuning_seconds = searched.seconds if searched else 0.0
+        share_of_run = _rounds_run(model) / _rounds_run(run.model)
         return replace(
-            result if stages is None else _with_curves(result, stages, run, fold),
-            facts=self._facts(model, fold),
-            members=len(model.ensemble.members),
+            result,
+            facts=model_facts(self._recipe, model, fold.training.strata),
+            members=model.predictor.description(model.settings).values["members"],
             cost=model.settings.cost,
             gamma=model.settings.gamma,
             scale=model.settings.scale,
-            options=model.repeating if found else None,
-            capped=model.capped_members + (model.tuned.capped_cells if model.tuned else 0),
-            seconds=tuning_seconds + share * run.seconds,
+            options=model.repeating if searched else None,
+            capped=model.predictor.capped_svms + (model.tuned.capped_cells if model.tuned else 0),
+            seconds=tuning_seconds + share_of_run * run.seconds,
             tuning_seconds=tuning_seconds,
             is_cut=model is not run.model,
         )

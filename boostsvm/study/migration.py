@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from boostsvm.methods import method_named
+from boostsvm.methods.lookup import built_in_method
 from boostsvm.study.packed import PackedArray
 from boostsvm.study.resampling import CrossValidation, GivenTest, Resampling
 from boostsvm.study.results import MethodColumn
@@ -26,7 +26,7 @@ def from_version_1(records: dict[str, Any]) -> dict[str, Any]:
     if manifest is None:
         return records
     manifest["columns"] = {
-        name: MethodColumn(name, method_named(name).title) for name in manifest["methods"]
+        name: MethodColumn(name, built_in_method(name).title) for name in manifest["methods"]
     }
     for dataset in manifest["datasets"]:
         if "keys" not in dataset:

@@ -9,8 +9,8 @@ from boostsvm.data.dataset import Dataset
 from boostsvm.errors import DataError, counted, option
 from boostsvm.options.settings import Protocol
 from boostsvm.splitting.grouping import Grouping
-from boostsvm.support.arrays import Flags, Ints
-from boostsvm.tuning.folds import stratified_folds
+from boostsvm.splitting.splitter import RowSplit, Splitter
+from boostsvm.support.arrays import Ints
 
 _LEAST_ROWS = 4
 
@@ -29,6 +29,8 @@ class Resampling(ABC):
     splits: list[Split]
     # The rows that always share a fold, if any do.
     held_together: str | None = None
+    # The options that shape it.
+    options: tuple[str, ...] = ()
 
     @abstractmethod
     def rows(self, data: Dataset, split: Split) -> tuple[Dataset, Dataset]:
@@ -39,18 +41,20 @@ class Resampling(ABC):
         return int(np.random.SeedSequence([seed, *split]).generate_state(1)[0])
 
 
-def _parted(data: Dataset, held_out: Flags) -> tuple[Dataset, Dataset]:
-    return data[np.flatnonzero(~held_out)], data[np.flatnonzero(held_out)]
+def _parted(data: Dataset, rows: RowSplit) -> tuple[Dataset, Dataset]:
+    return data[rows.training], data[rows.test]
 
 
 class CrossValidation(Resampling):
     """Stratified folds. Without the data, it can only describe itself."""
 
+    options = ("folds", "repeats")
+
     def __init__(
         self, folds: int, repeats: int, seed: int, grouping: Grouping | None = None
     ) -> None:
         self._folds, self._seed = folds, seed
-        self._groups = None if grouping is None else grouping.codes
+        self._splitter = Splitter.of(grouping)
         self.caption = f"mean ± sd over {f'{repeats} x ' * (repeats > 1)}{folds} folds"
         self.held_together = None if grouping is None else grouping.how
         self.test_to_train = 1 / (folds - 1)
@@ -59,22 +63,26 @@ class CrossValidation(Resampling):
 
     def rows(self, data: Dataset, split: Split) -> tuple[Dataset, Dataset]:
         rng = np.random.default_rng([self._seed, split.repeat])
-        assigned = stratified_folds(data.strata, self._folds, rng, self._groups)
-        return _parted(data, assigned == split.fold)
+        return _parted(data, self._splitter.folds(data.strata, self._folds, rng)[split.fold])
 
 
 class Holdout(Resampling):
     """A stratified share of the rows, or of the groups, drawn afresh for each repeat."""
 
+    options = ("holdout", "repeats")
+
     def __init__(
         self, share: float, repeats: int, seed: int, data: Dataset, grouping: Grouping | None
     ) -> None:
-        self._seed, self._groups = seed, None if grouping is None else grouping.codes
-        self._units = len(data) if grouping is None else int(grouping.codes.max()) + 1
-        self._size = round(share * self._units)
-        if not 0 < self._size < self._units - (grouping is None):
-            units = counted(self._units, "row" if grouping is None else "group")
-            cause = f"a holdout of {share:g} of its {units} leaves too few to test or to train on"
+        self._seed = seed
+        self._splitter = Splitter.of(grouping)
+        units = len(data) if grouping is None else int(grouping.codes.max()) + 1
+        self._size = round(share * units)
+        if not 0 < self._size < units - (grouping is None):
+            available = counted(units, "row" if grouping is None else "group")
+            cause = (
+                f"a holdout of {share:g} of its {available} leaves too few to test or to train on"
+            )
             raise DataError(data.source, f"{cause}; change {option('holdout')}")
         self.held_together = None if grouping is None else grouping.how
         self.identity = ["holdout", self._size, seed]
@@ -84,17 +92,15 @@ class Holdout(Resampling):
             self.caption, self.test_to_train = f"on one {kind} holdout of {percent}", None
         else:
             self.caption = f"mean ± sd over {repeats} {kind} holdouts of {percent}"
-            tested = sum(int(self._held_out(data.strata, r).sum()) for r in range(repeats))
+            tested = sum(len(self._row_split(data.strata, r).test) for r in range(repeats))
             self.test_to_train = tested / (repeats * len(data) - tested)
 
-    def _held_out(self, strata: Ints, repeat: int) -> Flags:
+    def _row_split(self, strata: Ints, repeat: int) -> RowSplit:
         rng = np.random.default_rng([self._seed, repeat])
-        # A fold for each unit numbers them class by class; evenly spaced ones are then taken.
-        places = stratified_folds(strata, self._units, rng, self._groups)
-        return (places * self._size + rng.integers(self._units)) % self._units < self._size
+        return self._splitter.holdout(strata, self._size, rng)
 
     def rows(self, data: Dataset, split: Split) -> tuple[Dataset, Dataset]:
-        return _parted(data, self._held_out(data.strata, split.repeat))
+        return _parted(data, self._row_split(data.strata, split.repeat))
 
 
 class GivenTest(Resampling):

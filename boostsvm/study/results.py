@@ -5,9 +5,9 @@ from itertools import product
 from typing import Any
 
 from boostsvm.data.dataset import Label
-from boostsvm.model.trained import Tuned
 from boostsvm.options.settings import REFERENCE
 from boostsvm.study.packed import PackedArray
+from boostsvm.tuning.search import Tuned
 
 # The name of the learner that always predicts the commonest class, or the mean. It is shown beside
 # the methods, but is not compared with them.

@@ -18,18 +18,18 @@ from boostsvm.errors import (
     option,
     quoted,
 )
-from boostsvm.methods import method_named
 from boostsvm.model.checks import checked_recipe
-from boostsvm.options.settings import METHODS, REFERENCE, Protocol, Settings
+from boostsvm.options.settings import REFERENCE, Protocol, Settings
 from boostsvm.study.columns import check_reference, swept_columns
 from boostsvm.study.fold import Noise
 from boostsvm.study.jobs import Experiment, Job, run_job
 from boostsvm.study.learners import Learner, Majority, MethodLearner
-from boostsvm.study.plan import Plan, Point, Source, Variant
+from boostsvm.study.plan import Plan, Point, Source
 from boostsvm.study.positive_class import check_positive
 from boostsvm.study.resampling import resampling_for
 from boostsvm.study.results import BASELINE, Manifest, MethodColumn, SetRecord
 from boostsvm.study.store import MANIFEST, Store
+from boostsvm.study.variants import Variant
 from boostsvm.support.progress import Listener
 from boostsvm.support.workers import Workers
 from boostsvm.svm.table import table_bytes
@@ -66,8 +66,9 @@ def _learner(variant: Variant, data: Dataset, plan: Plan, source: Source, point:
     if noise.share and data.is_regression:
         cause = f"a regression has no labels to flip; leave out {option('noise')}"
         raise DataError(data.source, cause)
-    if variant.learner in METHODS:
-        return MethodLearner(checked_recipe(data, method_named(variant.learner), request), noise)
+    if (method := variant.method) is not None:
+        code = [*(method.identity() or [variant.token]), *variant.source]
+        return MethodLearner(checked_recipe(data, method, request), code, noise)
     from boostsvm.study.baselines import estimator_learner
 
     return estimator_learner(variant, data, request, noise)
@@ -233,6 +234,16 @@ class Study:
             n: [one.key(split, each.identity) for split in splits] for n, each in learners.items()
         }
         self._experiments[record.name], self._records[record.name] = one, replace(record, keys=keys)
+
+    def effective_options(self) -> set[str]:
+        """The names of the options that change some column on some data set."""
+        # Boost-plus has the probabilities that were asked for, though not through that option.
+        names = {"metric", "noise", "probabilities"}
+        for experiment in self._experiments.values():
+            names.update(experiment.resampling.options)
+            for learner in experiment.learners.values():
+                names |= learner.effective
+        return names
 
     def _manifest(self) -> Manifest:
         return replace(self._outline, datasets=list(self._records.values()))

@@ -1,6 +1,6 @@
 """Array types, and the few operations that dense and sparse matrices spell differently."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -29,6 +29,29 @@ def as_sparse(matrix: Matrix) -> Matrix:
     from scipy.sparse import csr_array
 
     return csr_array(matrix)
+
+
+def read_only(matrix: Matrix) -> Matrix:
+    """For users' code, which must not change what other folds and methods share."""
+    if not is_dense(matrix):
+        return matrix.copy()
+    view = matrix.view()
+    view.flags.writeable = False
+    return view
+
+
+def stacked(blocks: Sequence[Matrix]) -> Matrix:
+    """Blocks of rows, all dense or all sparse, one below another."""
+    if is_dense(blocks[0]):
+        return np.vstack(blocks)
+    from scipy.sparse import vstack
+
+    return vstack(blocks, format="csr")
+
+
+def multiplied(matrix: Matrix, factors: Floats) -> Matrix:
+    """Cell by cell. A row or a column of factors is repeated as needed."""
+    return matrix * factors if is_dense(matrix) else matrix.multiply(factors).tocsr()
 
 
 def entries(matrix: Matrix) -> tuple[Ints, Ints, Floats]:

@@ -1,6 +1,7 @@
 """The same jobs on a Dask cluster."""
 
 import math
+import sys
 import threading
 import uuid
 import warnings
@@ -12,6 +13,7 @@ from types import TracebackType
 from typing import Any
 
 from boostsvm.errors import BoostSVMError, missing_extra, option
+from boostsvm.support.outside_code import local_modules
 from boostsvm.support.progress import Listener
 from boostsvm.support.workers import (
     Item,
@@ -25,6 +27,7 @@ from boostsvm.support.workers import (
 from boostsvm.version import runtime_versions
 
 try:
+    import cloudpickle
     import distributed
 except ImportError:
     raise missing_extra(option("scheduler"), "cluster") from None
@@ -32,13 +35,30 @@ except ImportError:
 _CONNECT_SECONDS = 5
 _WORKER_SECONDS = 15
 _SAME_EVERYWHERE = "install the same versions on every machine"
+_unpickling = threading.Lock()
 
 
 class _SharedData(distributed.WorkerPlugin):
     """The scheduler sends a plugin once to each worker, even one that joins late or restarts."""
 
-    def __init__(self, value: Any) -> None:
-        self.value = value
+    def __init__(self, value: object) -> None:
+        # The workers cannot import a user's local modules, so those travel as code.
+        for name, module in list(sys.modules.items()):
+            if name.partition(".")[0] in local_modules:
+                cloudpickle.register_pickle_by_value(module)
+        self._pickled: bytes | None = cloudpickle.dumps(value)
+        self._value: object = None
+
+    def value(self, worker: str) -> object:
+        with _unpickling:
+            if self._pickled is not None:
+                try:
+                    self._value = cloudpickle.loads(self._pickled)
+                except (ImportError, AttributeError) as error:
+                    cause = f"worker {worker} lacks what your method needs ({error})"
+                    raise BoostSVMError(f"{cause}; {_SAME_EVERYWHERE}") from None
+                self._pickled = None
+        return self._value
 
 
 class _Slots:
@@ -90,7 +110,7 @@ def _run_on_worker(
     worker: Any = distributed.get_worker()
     _check_versions(versions, _deciding_versions(), worker.address)
     budget = memory_budget(memory, worker.memory_manager.memory_limit)
-    threads, shared = worker.state.nthreads, worker.plugins[plugin].value
+    threads, shared = worker.state.nthreads, worker.plugins[plugin].value(worker.address)
     count = min(threads, max(1, math.ceil(threads * need / budget)))
     share = budget * count // threads
     with _slots_by_worker.setdefault(worker.address, _Slots(threads)).taken(count):

@@ -10,6 +10,8 @@ INDEX_DIGITS = 18
 NUMBER_CHARACTERS = 400
 # Squares of such values can still be summed without overflow.
 MAGNITUDE = 1e100
+# A polynomial's degree is a C int in LIBSVM.
+DEGREE = 2**31 - 1
 ROUNDS = 10_000
 REPEATS = 1_000
 SWEEP_POINTS = 200

@@ -12,6 +12,8 @@ from boostsvm.support.arrays import Flags, Floats, Ints, Targets, group_rows, sp
 from boostsvm.support.workers import Workers
 from boostsvm.svm.kernels import Kernel
 
+# Log odds beyond this are certainty, and are clipped so that they cannot overflow.
+LARGEST_LOG_ODDS = 50
 _BLOCK_ENTRIES = 1 << 18
 _POOL_ENTRIES = 1 << 23
 

@@ -29,6 +29,11 @@ _CACHE_SHARE = 0.3
 _SMALL_PROBLEM = 2500
 
 
+def tables_that_fit(rows: int, workers: Workers) -> int:
+    """How many tables of so many rows the workers may hold at once, and at least one."""
+    return max(1, int(_TABLE_SHARE * workers.share // table_bytes(rows)))
+
+
 @dataclass(frozen=True, eq=False)
 class Workload:
     """What one kernel will be used for: `solves` SVMs of about `rows` rows each."""

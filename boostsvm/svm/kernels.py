@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boostsvm.errors import BoostSVMError, option
+from boostsvm.support import limits
 from boostsvm.support.arrays import (
     Flags,
     Floats,
@@ -154,6 +155,12 @@ class Kernel:
     def is_convex(self) -> bool:
         """Whether the kernel is positive semi-definite, which makes the SVM's problem convex."""
         return self.name != "sigmoid" and (self.name != "polynomial" or self.coef0 >= 0)
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether a kernel from a file is one that svm-train could have used."""
+        is_moderate = 0 <= self.gamma < np.inf and abs(self.coef0) <= limits.MAGNITUDE
+        return self.name in MEASURES and is_moderate and 0 <= self.degree <= limits.DEGREE
 
     def cancels(self, points: Points) -> bool:
         return self.name == "rbf" and self.gamma * points.norms.max(initial=0) > _CANCELLATION_LIMIT

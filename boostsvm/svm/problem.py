@@ -1,9 +1,10 @@
 """The rows that SVMs learn from, and LIBSVM's rules about their classes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from boostsvm.splitting.splitter import Splitter
 from boostsvm.support.arrays import Floats, Ints, Targets
 from boostsvm.svm.kernels import Points
 from boostsvm.svm.solver import Formulation
@@ -19,8 +20,7 @@ class Problem:
     class_weights: Floats
     # The codes of the labels -1 and +1, if the data has both.
     minus_plus: tuple[int, int] | None = None
-    # Equal for rows that must never be tested on one another, if there are any.
-    groups: Ints | None = None
+    splitter: Splitter = field(default_factory=Splitter)
     # What each class's rows count for in the tuning metric, if they differ.
     metric_weights: Floats | None = None
     # What numeric targets have been divided by.
@@ -30,8 +30,9 @@ class Problem:
         return len(self.targets)
 
     def __getitem__(self, rows: Ints) -> "Problem":
-        groups = None if self.groups is None else self.groups[rows]
-        return replace(self, points=self.points[rows], targets=self.targets[rows], groups=groups)
+        return replace(
+            self, points=self.points[rows], targets=self.targets[rows], splitter=self.splitter[rows]
+        )
 
     @property
     def strata(self) -> Ints:

@@ -9,18 +9,40 @@ import numpy as np
 from boostsvm.errors import option
 from boostsvm.metrics import Metric, chosen_metric
 from boostsvm.options.settings import Settings
+from boostsvm.splitting.stratified import stratified_sample
 from boostsvm.support.workers import Workers
 from boostsvm.svm.batch import Keep
 from boostsvm.svm.kernels import Kernel
 from boostsvm.svm.problem import Problem
 from boostsvm.tuning.effort import FIRST_SAMPLE, SHARES, guess_seconds, sample_sizes
-from boostsvm.tuning.folds import stratified_sample, tuning_folds
 from boostsvm.tuning.grid import Grid, GridCell, Rates, winner
 from boostsvm.tuning.race import Place, race
 from boostsvm.tuning.validation import FoldedProblem, Validation
 
 _CARRIED_CELLS = 2
 _RACE_TABLES = 5
+
+
+@dataclass(frozen=True)
+class TunedCell:
+    """A search's winner, as far as training needs it."""
+
+    cost: float
+    gamma: float
+    metric: str
+    rate: float | None
+    # How many rows it was tested on.
+    rows: int
+    # In how many of the search's cells LIBSVM gave up at its iteration cap.
+    capped_cells: int
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """The two winners of a `Tuning`. With them, one search serves every method."""
+
+    best: TunedCell
+    best_for_members: TunedCell
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +63,14 @@ class Tuning:
     @property
     def rate(self) -> float | None:
         return self.rates[self.best]
+
+    def winners(self, grid: Grid) -> Tuned:
+        def tuned(cell: GridCell) -> TunedCell:
+            cost, gamma = grid.cost(cell.log2c), grid.gamma(cell.log2g)
+            rate = self.rates[cell]
+            return TunedCell(cost, gamma, self.metric.name, rate, self.rows, len(self.capped))
+
+        return Tuned(tuned(self.best), tuned(self.best_for_members))
 
 
 def kernel_of(settings: Settings, gamma: float) -> Kernel:
@@ -87,7 +117,10 @@ def search(
         if size < len(problem):
             rng = np.random.default_rng(settings.seed)
             sample = problem[stratified_sample(problem.strata, size, rng)]
-        folds = tuning_folds(sample, settings.tune_folds, settings.seed)
+        class_order = sample.class_order(sample.targets) if sample.classes else []
+        folds = sample.splitter.tuning_folds(
+            sample.strata, class_order, settings.tune_folds, settings.seed
+        )
         keep = Keep.RANKING if metric.needs == "ranking" else Keep.PREDICTIONS
         kernels = len({cell.log2g for cell in twins})
         solves, tables = len(twins) * len(folds) // kernels, _RACE_TABLES if is_race else 1

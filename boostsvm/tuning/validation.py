@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boostsvm.metrics import Metric
+from boostsvm.splitting.splitter import Folds
 from boostsvm.support.arrays import Flags, Ints, spans
 from boostsvm.support.workers import Workers
 from boostsvm.svm.batch import Keep, Outputs, join
@@ -43,7 +44,7 @@ class FoldedProblem:
     """What all the jobs of a search share. Its kernel tables never leave the process."""
 
     problem: Problem
-    folds: list[Ints]
+    folds: Folds
     keep: Keep
     # The solves that each kernel will serve, the number of kernels, and how many tables to keep.
     solves: int
@@ -57,9 +58,9 @@ class FoldedProblem:
     def grams(self, workers: Workers) -> GramCache:
         with _creating_cache:
             if self._grams is None:
-                rows = np.concatenate(self.folds)
+                rows = np.concatenate(self.folds.tests)
                 layout = rows[np.argsort(self.problem.strata[rows], kind="stable")]
-                workload = Workload(self.solves, len(rows) - len(self.folds[0]))
+                workload = Workload(self.solves, len(rows) - len(self.folds.tests[0]))
                 self._grams = GramCache(
                     self.problem, workload, workers, layout, self.kernels, self.tables
                 )
@@ -67,11 +68,10 @@ class FoldedProblem:
 
 
 def run_walk(shared: FoldedProblem, walk: Walk, workers: Workers) -> WalkResult:
-    # LIBSVM trains on the other folds joined in order, and the order of rows affects SMO's path.
-    training = np.concatenate(shared.folds[: walk.fold] + shared.folds[walk.fold + 1 :])
+    training = shared.folds.others_joined(walk.fold)
     with shared.grams(workers).open(walk.kernel, workers) as gram:
         svms = fit(gram, training, walk.costs, workers)
-        outputs = gram.evaluate(svms, shared.folds[walk.fold], workers, shared.keep)
+        outputs = gram.evaluate(svms, shared.folds.tests[walk.fold], workers, shared.keep)
     problem, saturated = shared.problem, np.zeros(len(walk.costs), dtype=bool)
     if problem.formulation.svm_type == "c-svc":
         bounds = problem.class_weights[problem.targets[training]].sum() * len(svms.coef)
@@ -130,7 +130,7 @@ class Validation:
 
     def pooled(self, cell: GridCell, folds: range) -> tuple[Ints, Outputs]:
         """The true targets of those folds, and the cell's outputs for them."""
-        rows = np.concatenate([self.shared.folds[fold] for fold in folds])
+        rows = np.concatenate([self.shared.folds.tests[fold] for fold in folds])
         outputs = join([self._outputs[cell][fold] for fold in folds], axis=-1)
         return self.shared.problem.targets[rows], outputs
 

@@ -4,17 +4,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from boostsvm.support.arrays import Flags, Floats, Ints, Targets
+from boostsvm.support.records import require
+from boostsvm.support.stored_parts import require_below, require_vectors
 from boostsvm.svm.kernels import Points
+from boostsvm.views.view import View
 
 _MOST_LEVELS = 16
-# A node chooses among the root of the features' number of random cuts, within these bounds.
-_TRIES = (2, 16)
+# Each node tries sqrt(features) random splits, within these bounds, and keeps the best.
+_FEWEST_TRIES = 2
+_MOST_TRIES = 16
 # Deeper cuts mostly fit noise, so they do not count towards a feature's gain.
 _TELLING_LEVELS = 4
 
@@ -42,13 +46,12 @@ def _purities(right: Flags, targets: Targets, starts: Ints, sizes: Ints) -> tupl
 
 
 @dataclass(frozen=True, eq=False)
-class Forest:
+class Forest(View, name="forest"):
     """Node n asks whether a feature exceeds a cut. The answer a leads to `children[2n + a]`.
 
     A child of 0 makes 2n + a a leaf. The first nodes are the roots.
     """
 
-    name: ClassVar = "forest"
     roots: Ints
     features: Ints
     cuts: Floats
@@ -66,7 +69,7 @@ class Forest:
         rows = np.tile(np.argsort(targets, kind="stable"), trees)
         sizes, gains = np.full(trees, count), np.zeros(width)
         levels: list[tuple[Ints, Floats, Ints]] = []
-        made, tries = 0, int(np.clip(round(width**0.5), *_TRIES))
+        made, tries = 0, int(np.clip(round(width**0.5), _FEWEST_TRIES, _MOST_TRIES))
         while len(sizes):
             nodes, starts, offsets = np.arange(len(sizes)), np.cumsum(sizes) - sizes, rows * width
             features = rng.integers(width, size=(tries, len(sizes)))
@@ -112,3 +115,12 @@ class Forest:
             goes_on = self.children[sides] > 0
             under_way, nodes = under_way[goes_on], self.children[sides[goes_on]]
         return Points(leaves.reshape(count, trees), np.zeros(count))
+
+    def check(self, width: int) -> None:
+        require_vectors(self.roots)
+        require_vectors(self.features, self.cuts)
+        nodes = len(self.cuts)
+        require(len(self.roots) and self.children.shape == (2 * nodes,))
+        require_below(self.features, width)
+        require_below(self.roots, nodes)
+        require_below(self.children, nodes)

@@ -4,11 +4,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from boostsvm.support.arrays import Floats, Ints, Matrix, spans
+from boostsvm.support.records import require
+from boostsvm.support.stored_parts import require_below, require_moderate, require_vectors
 from boostsvm.svm.kernels import Points
 
 # Each half also takes this share of the rows from across the cut, up to a share of a part's size.
@@ -29,7 +30,6 @@ def _direction(values: Matrix, rng: np.random.Generator) -> Floats:
 class Partition:
     """Halvings, level by level: node n leads to 2n + 1 and, beyond its cut, to 2n + 2."""
 
-    name: ClassVar = "partition"
     # By node: the features and weights of its direction, and the cut along it.
     columns: Ints
     weights: Floats
@@ -56,6 +56,18 @@ class Partition:
                 halves += [np.sort(rows[ranked[:kept]]), np.sort(rows[ranked[-kept:]])]
             parts = halves
         return cls(np.array(columns), np.array(weights), np.array(cuts)), parts
+
+    @property
+    def parts(self) -> int:
+        return len(self.cuts) + 1
+
+    def check(self, width: int) -> None:
+        """As `View.check`."""
+        require_vectors(self.cuts)
+        require(self.columns.ndim == 2 and len(self.columns) == len(self.cuts))
+        require(self.weights.shape == self.columns.shape)
+        require_below(self.columns, width)
+        require_moderate(self.weights, largest=1)
 
     def rows_by_part(self, points: Points) -> list[Ints]:
         nodes = [np.arange(len(points))]

@@ -229,7 +229,7 @@ def test_loading_runs_no_pickle():
 def test_a_newer_format_and_an_oversized_model_are_refused():
     with pytest.raises(BoostSVMError, match="too new"):
         boostsvm.load_model(
-            with_entry("model.json", lambda old: old.replace(b'"version": 2', b'"version": 3'))
+            with_entry("model.json", lambda old: old.replace(b'"version": ', b'"version": 9'))
         )
     with pytest.raises(BoostSVMError, match="raise memory"):
         boostsvm.load_model(with_entry("rho.npy", lambda _: bytes(140 << 20)), memory="100M")

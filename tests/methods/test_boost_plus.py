@@ -21,7 +21,7 @@ def plus(*data, **options):
 
 
 def members(model):
-    return model._trained.ensemble.members
+    return model._trained.predictor.members
 
 
 def test_probabilities_are_no_worse_than_libsvms():
@@ -104,7 +104,7 @@ def test_it_learns_every_kind_of_data_and_survives_a_file(make):
 
 def test_wide_data_is_never_filled_in():
     model = plus(*text_like(300))
-    vectors = model._trained.ensemble.vectors
+    vectors = model._trained.predictor.vectors
     assert all(sparse.issparse(viewed(vectors, one.views).values) for one in members(model))
 
 
@@ -165,8 +165,8 @@ def test_a_sweep_over_rounds_trains_once_and_equals_separate_runs(data, monkeypa
     task = "regression" if data[1].dtype.kind == "f" else "auto"
     options = {"methods": "boost-plus", "folds": 2, "task": task}
     separate = [boostsvm.compare(*data, rounds=n, **options).results[0] for n in (2, 30)]
-    runs, fitted = [], Run.fitted
-    monkeypatch.setattr(Run, "fitted", lambda run: runs.append(run) or fitted(run))
+    runs, fitted = [], Run.result
+    monkeypatch.setattr(Run, "result", lambda run: runs.append(run) or fitted(run))
     swept = boostsvm.compare(*data, vary={"rounds": [2, 30]}, **options)
     assert len(runs) == 2
     for key in ("members", "mse" if task == "regression" else "log_loss"):

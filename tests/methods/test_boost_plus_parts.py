@@ -10,15 +10,18 @@ from scipy import sparse, stats
 from scipy.spatial.distance import cdist
 
 from boostsvm.methods.boost_plus import stagewise
-from boostsvm.methods.margins import probabilities
+from boostsvm.predictors.weighted_sum import probabilities
 from boostsvm.svm.fit import fit_at_once
 from boostsvm.svm.kernels import Kernel, Points
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.solver import Formulation
 from boostsvm.svm.table import KernelTable, RoughTable, rough
 from boostsvm.views.forest import Forest
+from boostsvm.views.mixed import Mixed
 from boostsvm.views.partition import Partition
-from boostsvm.views.view import Mixed, Standard, Whitened, viewed
+from boostsvm.views.standard import Standard
+from boostsvm.views.view import viewed
+from boostsvm.views.whitened import Whitened
 
 
 def problem_of(points, labels, classes):

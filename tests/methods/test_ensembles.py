@@ -8,64 +8,73 @@ from helpers import MEMORY, blobs, curve
 from libsvm import svmutil
 
 import boostsvm
-from boostsvm.methods.boost import Booster, run_boosting
-from boostsvm.methods.svm import PlainSvm
+from boostsvm.methods.boost import Boost
+from boostsvm.methods.member_solver import MemberSolver
+from boostsvm.methods.setup import TrainingSetup
 from boostsvm.methods.training import Training
-from boostsvm.methods.vote import Vote
 from boostsvm.options.settings import METHODS, Settings
+from boostsvm.predictors.ballots import Ballots
 from boostsvm.support.workers import Workers
 from boostsvm.svm.kernels import Kernel, Points
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.solver import Formulation
 
 
-def training_for(labels, **settings):
+def setup_for(labels, **settings):
     labels, classes = np.array(labels), max(labels) + 1
     points = Points.of(np.linspace(-1, 1, len(labels))[:, None])
     problem = Problem(points, labels, classes, Formulation(), np.ones(classes))
     weights = np.full(len(labels), 1 / len(labels))
     workers = Workers(MEMORY, MEMORY)
-    return Training(
+    return TrainingSetup(
         problem, Kernel("rbf", 1), 1.0, len(labels), weights, Settings(**settings), workers
     )
 
 
-class Scripted(Booster):
-    """Members whose predictions are given, with a record of the D that each round saw."""
+@pytest.fixture
+def scripted(monkeypatch):
+    """Boost members whose predictions are given. Also returns the D that each round drew by."""
 
-    def __init__(self, labels, script, **settings):
-        super().__init__(training_for(labels, rounds=len(script), **settings))
-        self.script, self.seen = script, []
+    def run(labels, script):
+        seen, answers = [], iter(script)
+        draw, solve = Training.draw, MemberSolver.solve_one
 
-    def member(self, number, weights):
-        self.seen.append(weights)
-        return PlainSvm().grow(self.training).members[0], np.array(self.script[number - 1])
+        def logged_draw(training):
+            seen.append(training.weights)
+            return draw(training)
+
+        def scripted_solve(solver, request):
+            return solve(solver, request)._replace(predictions=np.array(next(answers, labels)))
+
+        monkeypatch.setattr(Training, "draw", logged_draw)
+        monkeypatch.setattr(MemberSolver, "solve_one", scripted_solve)
+        return Boost().train(setup_for(labels, rounds=len(script))), seen
+
+    return run
 
 
-def test_two_rounds_worked_by_hand():
-    booster = Scripted([0, 0, 1, 1, 1], [[1, 0, 1, 1, 1], [0, 0, 0, 0, 1]])
-    grown = run_boosting(booster)
-    first, second = grown.history.rounds
+def test_two_rounds_worked_by_hand(scripted):
+    result, seen = scripted([0, 0, 1, 1, 1], [[1, 0, 1, 1, 1], [0, 0, 0, 0, 1]])
+    first, second = result.predictor.history.rounds
     assert (first.error, first.beta) == pytest.approx((1 / 5, math.log(2)))
-    assert booster.seen[1] == pytest.approx([1 / 2, 1 / 8, 1 / 8, 1 / 8, 1 / 8])
+    assert seen[1] == pytest.approx([1 / 2, 1 / 8, 1 / 8, 1 / 8, 1 / 8])
     assert (second.error, second.beta) == pytest.approx((1 / 4, math.log(3) / 2))
-    assert grown.row_weights == pytest.approx([1 / 3, 1 / 12, 1 / 4, 1 / 4, 1 / 12])
-    assert [one.ensemble_error for one in grown.history.rounds] == [0.2, 0.2]
+    assert result.final_weights == pytest.approx([1 / 3, 1 / 12, 1 / 4, 1 / 4, 1 / 12])
+    assert [first.ensemble_error, second.ensemble_error] == [0.2, 0.2]
 
 
-def test_a_member_at_chance_is_thrown_away_and_d_is_reset():
-    booster = Scripted([0, 0, 1, 1], [[1, 0, 1, 1], [1, 0, 1, 1], [0, 0, 1, 1]])
-    grown = run_boosting(booster)
-    assert [one.beta is None for one in grown.history.rounds] == [False, True, False]
-    assert booster.seen[2].tolist() == [0.25] * 4
+def test_a_member_at_chance_is_thrown_away_and_d_is_reset(scripted):
+    result, seen = scripted([0, 0, 1, 1], [[1, 0, 1, 1], [1, 0, 1, 1], [0, 0, 1, 1]])
+    assert [one.beta is None for one in result.predictor.history.rounds] == [False, True, False]
+    assert seen[2].tolist() == [0.25] * 4
     # The faultless third member counts as wrong on half of one of the four rows.
-    assert grown.members[1].weight == pytest.approx(math.log(7) / 2)
+    assert result.predictor.members[1].weight == pytest.approx(math.log(7) / 2)
 
 
-def test_with_no_member_left_the_model_is_the_plain_svm():
-    grown = run_boosting(Scripted([0, 0, 1, 1], [[1, 1, 0, 0]] * 3))
-    assert len(grown.members) == 1
-    assert "plain SVM" in grown.history.stopped
+def test_with_no_member_left_the_model_is_the_plain_svm(scripted):
+    result, _ = scripted([0, 0, 1, 1], [[1, 1, 0, 0]] * 3)
+    assert len(result.predictor.members) == 1
+    assert "plain SVM" in result.predictor.history.stopped
 
 
 def libsvm_member(points, targets, rows, options):
@@ -123,7 +132,7 @@ def test_bagging_svr_is_the_members_mean():
 
 
 def test_a_tied_vote_goes_to_the_class_that_sorts_first():
-    vote = Vote(3, 2)
+    vote = Ballots(3, 2)
     vote.add(np.array([2, 1]), 0.5)
     vote.add(np.array([1, 0]), 0.5)
     assert vote.outcome().tolist() == [1, 0]
@@ -149,12 +158,10 @@ def test_a_tuned_c_grows_for_smaller_members_and_a_given_one_does_not():
 
 
 def test_balance_evens_out_the_starting_weights_and_the_draws():
-    training = training_for([0] * 36 + [1] * 4, balance=True)
-    weights = training.starting_weights()
-    assert weights[36:].sum() == pytest.approx(0.5)
-    assert np.bincount(
-        training.problem.targets[training.draw(training.rng(1), weights)]
-    ).tolist() == [20, 20]
+    setup = setup_for([0] * 36 + [1] * 4, balance=True)
+    training = Training(setup)
+    assert training.weights[36:].sum() == pytest.approx(0.5)
+    assert np.bincount(training.targets[training.draw()]).tolist() == [20, 20]
 
 
 @pytest.mark.parametrize("method", [method for method in METHODS if method != "svm"])
@@ -189,7 +196,7 @@ def test_adaboost_svm_narrows_its_kernel_after_each_failure_and_needs_no_search(
     points = rng.uniform(-1, 1, (300, 2))
     board = (np.floor(2 * points).sum(axis=1) % 2).astype(int)
     model = boostsvm.train(points, board, method="adaboost-svm")
-    report, members = model.inspect(), iter(model._trained.ensemble.members)
+    report, members = model.inspect(), iter(model._trained.predictor.members)
     assert report["tuning"] is None
     gamma, failed = None, False
     for one in report["rounds"]:
@@ -199,7 +206,7 @@ def test_adaboost_svm_narrows_its_kernel_after_each_failure_and_needs_no_search(
         previous, gamma = gamma, next(members).svm.kernel.gamma
         assert previous is None or (gamma > previous if failed else gamma == previous)
         failed = False
-    assert gamma > model._trained.ensemble.members[0].svm.kernel.gamma
+    assert gamma > model._trained.predictor.members[0].svm.kernel.gamma
     assert report["rounds"][-1]["ensemble_error"] < 0.2
 
 

@@ -31,7 +31,7 @@ def test_later_members_keep_their_weight_where_the_first_ones_underfit():
     labels = (np.hypot(*points.T) < 0.8).astype(int)
     options = {"kernel": "linear", "cost": 4, "sample_size": 12, "probabilities": True}
     model = boostsvm.train(points[:400], labels[:400], method="boost", **options)
-    assert model._trained.calibration.fading[0] > 0.8
+    assert model._trained.predictor.fading > 0.8
 
 
 @pytest.mark.parametrize("method", ["svm", "bagging", "boost"])

@@ -10,7 +10,6 @@ from sklearn.inspection import permutation_importance
 from sklearn.svm import SVC, SVR
 
 import boostsvm
-from boostsvm.model import trained
 
 SVM = {"method": "svm", "cost": 4, "gamma": 0.5, "tolerance": 1e-8}
 
@@ -25,7 +24,7 @@ def table():
 
 
 def test_csv_carries_each_rows_id_across_blocks_and_keeps_text_as_text(cli, monkeypatch):
-    monkeypatch.setattr(trained, "_BLOCK_SCORES", 2000)
+    monkeypatch.setattr("boostsvm.predictors.svm_pool._BLOCK_SCORES", 2000)
     model = boostsvm.train(table(), probabilities=True, **SVM)
     model.save("m")
     ids = ["=1+1", "a, b", 'say ""x""', *(f"{n:012}" for n in range(4000))]

@@ -3,25 +3,23 @@
 import os
 import shlex
 import subprocess
-import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from helpers import FIXED, PROGRAM, blobs, curve, write
 
 import boostsvm
-from boostsvm import BoostSVMError, DataWarning, methods
-from boostsvm.methods import method_named
-from boostsvm.methods.bagging import Bagging
-from boostsvm.options import settings
+from boostsvm import BoostSVMError, DataWarning
+from boostsvm.methods.lookup import built_in_method
+from boostsvm.methods.recipe import Recipe
 from boostsvm.options.settings import Settings
-from boostsvm.study import plan, runner
 from boostsvm.version import result_key
 
 
 def key(method="svm", regression=False, **given):
-    return result_key(method_named(method).recipe(Settings(**given), regression).settings.given)
+    return result_key(
+        Recipe.of(built_in_method(method), Settings(**given), regression).settings.given
+    )
 
 
 @pytest.mark.parametrize(
@@ -99,18 +97,6 @@ def test_the_readers_warnings_reach_the_caller():
     with pytest.warns(DataWarning, match="keep=1") as caught:
         boostsvm.load(write("d", "id,x,class\n" + rows))
     assert caught[0].filename == __file__
-
-
-def test_a_new_method_is_a_file_and_a_name_in_the_registry(cli, monkeypatch):
-    names = [f"bag{number}" for number in range(8)]
-    for name in names:
-        method = type(name, (Bagging,), {"name": name, "title": name.upper()})()
-        monkeypatch.setitem(sys.modules, f"boostsvm.methods.{name}", SimpleNamespace(METHOD=method))
-    for module in (methods, plan, runner):
-        monkeypatch.setattr(module, "METHODS", (*settings.METHODS, *names))
-    study = ["sample:iris", "sample:wine", *FIXED, "--folds", 2, "--rounds", 2, "--out", "study"]
-    assert "BAG7" in cli("compare", *study, "--methods", ",".join(["svm", *names])).lines[2]
-    assert "BAG7" in cli("report", "study", "--format", "latex").out
 
 
 def test_shell_completion_succeeds():

@@ -26,8 +26,8 @@ from helpers import (
 from statsmodels.stats.contingency_tables import mcnemar
 
 import boostsvm
+from boostsvm.splitting.stratified import stratified_folds
 from boostsvm.study.config import read_config
-from boostsvm.tuning.folds import stratified_folds
 
 QUICK = ["--folds", 3, "--rounds", 4, *SMALL_GRID]
 DEFAULTS = ["svm", "bagging", "boost", "boost-plus"]

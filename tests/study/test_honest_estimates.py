@@ -13,7 +13,7 @@ from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef, roc_auc
 import boostsvm
 from boostsvm import DataWarning
 from boostsvm.metrics import METRICS
-from boostsvm.tuning.folds import stratified_folds
+from boostsvm.splitting.stratified import stratified_folds
 
 JSON = ["--format", "json"]
 SVM = ["--methods", "svm", "--search", "fast"]

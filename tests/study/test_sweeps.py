@@ -18,7 +18,7 @@ from sklearn.svm import LinearSVC
 
 import boostsvm
 from boostsvm import BoostSVMError
-from boostsvm.methods.boost import Boost
+from boostsvm.predictors.vote import Vote
 from boostsvm.study.config import read_config
 
 JSON = ["--format", "json"]
@@ -59,7 +59,7 @@ def test_each_cell_of_the_papers_sweep_equals_a_separate_run(cli, work):
 @pytest.mark.parametrize("can_cut", [True, False])
 def test_a_grown_sweep_resumes_to_the_same_predictions_and_curves(cli, work, monkeypatch, can_cut):
     if not can_cut:
-        monkeypatch.setattr(Boost, "first_rounds", lambda *arguments: None)
+        monkeypatch.setattr(Vote, "first_rounds", lambda *arguments: None)
     study = ["compare", "sample:glass", *FIXED, "--folds", 2, "--methods", "svm,boost,adaboost-svm"]
     study += ["--sample-size", 9, "--noise", 0.1]
     cli(*study, "--vary", "rounds=1,3,8", "--out", "whole")
@@ -142,8 +142,12 @@ def test_captions_and_the_verdict_say_what_differs(cli, monkeypatch):
     facts = ["over 2 folds", "SVM: linear kernel", "RBF kernel", "no tuning", "C = 2 to 8"]
     facts += ["Boost-SVM: 4 rounds; m = 100", "Short: 2 rounds; m = 50"]
     assert all(fact in caption for fact in facts for caption in captions[:-1])
-    monkeypatch.setattr(Boost, "facts", lambda self, fit: {"kernel": "kernels of its own"})
-    assert "Boost-SVM and Short: kernels of its own." in cli(*study, "--format", "markdown").out
+
+    def own_phrases(vote, settings):
+        return {"kernel": "kernels of its own"} if vote.history.rounds else {}
+
+    monkeypatch.setattr(Vote, "caption_phrases", own_phrases)
+    assert "Boost-SVM and Short: kernels of its own" in cli(*study, "--format", "markdown").out
 
 
 def test_the_verdict_says_who_lacks_the_metric(cli):

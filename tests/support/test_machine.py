@@ -29,9 +29,10 @@ def test_a_groups_limits_and_the_affinity_bound_the_defaults(monkeypatch, affini
 
 SPEND_THE_BUDGET = """
 import threading, numpy as np, scipy.sparse
-from boostsvm.api.session import library_call
+from boostsvm.api.session import open_session
+from boostsvm.support.progress import Listener
 
-with library_call({"memory": "4G", "jobs": 64}) as session:
+with open_session({"memory": "4G", "jobs": 64}, Listener()) as session:
     workers = session.workers
     together = threading.Barrier(workers.jobs)
 

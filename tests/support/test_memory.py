@@ -14,7 +14,6 @@ from helpers import FIXED, MEMORY, blobs, curve, write, write_rows
 import boostsvm
 from boostsvm import BoostSVMError
 from boostsvm.data.preprocessing.preprocessor import Preprocessor
-from boostsvm.model import trained
 from boostsvm.support.arrays import dense, is_dense
 from boostsvm.support.memory import memory_bytes
 
@@ -37,7 +36,7 @@ def test_blocks_change_no_prediction(cli, monkeypatch, options):
     cli("train", data, *options, *FIXED, "-o", "m")
     command = ["predict", "m", data, "--scores", "--metric", "auc"]
     text, facts = cli(*command), cli(*command, "--format", "json").json
-    monkeypatch.setattr(trained, "_BLOCK_SCORES", 50)
+    monkeypatch.setattr("boostsvm.predictors.svm_pool._BLOCK_SCORES", 50)
     assert cli(*command) == text
     cli(*command, "--format", "json", "-o", "out")
     blocked = json.loads(Path("out").read_text())
@@ -47,7 +46,7 @@ def test_blocks_change_no_prediction(cli, monkeypatch, options):
 
 
 def test_a_regression_has_an_empty_list_of_scores_for_each_row(cli, monkeypatch):
-    monkeypatch.setattr(trained, "_BLOCK_SCORES", 7)
+    monkeypatch.setattr("boostsvm.predictors.svm_pool._BLOCK_SCORES", 7)
     data = write_rows("d", *curve(20))
     cli("train", data, "--method", "svm", "-s", 3, *FIXED, "-o", "m")
     facts = cli("predict", "m", data, "--scores", "--format", "json").json
@@ -56,7 +55,7 @@ def test_a_regression_has_an_empty_list_of_scores_for_each_row(cli, monkeypatch)
 
 
 def test_scores_are_written_without_being_held(cli, monkeypatch):
-    monkeypatch.setattr(trained, "_BLOCK_SCORES", 2000)
+    monkeypatch.setattr("boostsvm.predictors.svm_pool._BLOCK_SCORES", 2000)
     points, labels = blobs(1000, classes=20)
     boostsvm.train(points[:100], labels[:100], **SVM).save("m")
     cli("predict", "m", write_rows("few", points[:3], labels[:3]), "--scores")
@@ -69,7 +68,7 @@ def test_scores_are_written_without_being_held(cli, monkeypatch):
 def test_a_failure_between_blocks_leaves_the_old_output(cli, monkeypatch):
     data = write_rows("d", *blobs())
     cli("train", data, "--method", "svm", *FIXED, "-o", "m")
-    monkeypatch.setattr(trained, "_BLOCK_SCORES", 30)
+    monkeypatch.setattr("boostsvm.predictors.svm_pool._BLOCK_SCORES", 30)
     apply = Preprocessor.apply
 
     def fail_late(self, rows, memory):
@@ -110,7 +109,7 @@ def test_one_hot_vectors_take_little_room_in_a_file_and_come_back_whole():
     model = boostsvm.train(data := towns(600, 60), **SVM)
     model.save("m")
     vectors, stored = (
-        m._trained.ensemble.vectors.values for m in (model, boostsvm.load_model("m"))
+        m._trained.predictor.vectors.values for m in (model, boostsvm.load_model("m"))
     )
     assert Path("m").stat().st_size < vectors.nbytes / 4
     assert np.array_equal(stored, vectors) and len(vectors) <= len(data)

@@ -56,7 +56,7 @@ def test_a_failed_save_leaves_nothing(cli, monkeypatch):
     def full(model):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(codec, "arrays_of", full)
+    monkeypatch.setattr(codec, "parts_of", full)
     assert "No space" in cli("train", "sample:iris", *SVM, status=1).err
     assert files() == []
 
@@ -64,7 +64,7 @@ def test_a_failed_save_leaves_nothing(cli, monkeypatch):
 def test_sigterm_in_mid_save_leaves_nothing():
     code = (
         "import os, time, boostsvm.model.file.codec as codec, boostsvm.cli.main as main;"
-        f"codec.arrays_of = lambda model: (os.kill(os.getpid(), {signal.SIGTERM}), time.sleep(9));"
+        f"codec.parts_of = lambda model: (os.kill(os.getpid(), {signal.SIGTERM}), time.sleep(9));"
         "main.run()"
     )
     command = [sys.executable, "-c", code, "train", "sample:iris", *map(str, SVM)]

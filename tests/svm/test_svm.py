@@ -11,13 +11,13 @@ from scipy import sparse
 
 import boostsvm
 from boostsvm.options.settings import KERNELS
+from boostsvm.splitting.libsvm_folds import glibc_rand
 from boostsvm.support.workers import Workers
 from boostsvm.svm.fit import fit
 from boostsvm.svm.gram import GramCache, Workload
 from boostsvm.svm.kernels import Kernel, Points
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.solver import Formulation
-from boostsvm.tuning.folds import glibc_rand
 
 # Budgets that force one shared table, a table for each solve, and LIBSVM's own kernel.
 PATHS = {"shared": MEMORY, "per-solve": 200_000, "native": 100}

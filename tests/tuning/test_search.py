@@ -5,7 +5,8 @@ import pytest
 from helpers import blobs, curve, sample, write_rows
 
 import boostsvm
-from boostsvm.methods import method, method_named
+from boostsvm.methods import method
+from boostsvm.methods.lookup import built_in_method
 from boostsvm.options.settings import Settings
 from boostsvm.tuning import effort
 from boostsvm.tuning.validation import Validation
@@ -28,7 +29,10 @@ from boostsvm.tuning.validation import Validation
 )
 def test_the_default_search_follows_the_datas_shape(rows, regression, given, expected):
     strata = np.arange(rows) % (1 if regression else 2)
-    assert method_named("svm").suited(Settings(**given), strata, regression).search == expected
+    assert (
+        built_in_method("svm").with_defaults(Settings(**given), strata, regression).search
+        == expected
+    )
 
 
 def test_the_output_names_the_search_and_grid_stays_exact(cli):
@@ -93,7 +97,7 @@ def test_a_growing_search_tries_few_cells_on_its_largest_sample(solved, monkeypa
 
 @pytest.mark.parametrize(("name", "size"), [("wdbc", 200), ("wine", None), ("ionosphere", 200)])
 def test_the_default_draw_is_bounded_by_its_largest_pair(cli, monkeypatch, name, size):
-    monkeypatch.setattr(method, "_DRAWN_PAIR", 200)
+    monkeypatch.setattr(method, "_MOST_ROWS_IN_A_PAIR", 200)
     train = ["train", sample(name), "--method", "bagging", "--rounds", 2, "--format", "json"]
     found = cli(*train, "--search", "fast", "-o", "m").json
     assert boostsvm.load_model("m").inspect()["settings"]["sample_size"] == size

@@ -35,4 +35,6 @@ def command(model: str, importance: str | None = None, **given: Any) -> None:
         facts = details(trained := opened_model(session, model))
         if importance is not None:
             facts["importance"] = column_importance(session, trained, importance)
+        else:
+            session.warn_no_effect(session.settings.given, "without --importance")
     print_report(given, facts, details_text(trained, facts))

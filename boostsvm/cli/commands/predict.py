@@ -53,9 +53,9 @@ def command(
     """
     from boostsvm.api.models import opened_model, predicted
     from boostsvm.api.session import check_paths
-    from boostsvm.methods.ensemble import Prediction
     from boostsvm.model.decision import rule_for
     from boostsvm.model.trained import Shown
+    from boostsvm.predictors.predictor import Prediction
     from boostsvm.report.model import figure_lines
     from boostsvm.report.predictions import WRITERS
 

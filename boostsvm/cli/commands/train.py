@@ -19,7 +19,11 @@ from boostsvm.options.settings import (
     "train",
     click.Argument(["data"]),
     flag("-o --output", "Where to save the model. Default: NAME.METHOD.boostsvm.", "MODEL"),
-    flag("--method", f"Default: {DEFAULT_METHOD}.", type=options.choices(METHODS)),
+    flag(
+        "--method",
+        f"{', '.join(METHODS)}, or MODULE:NAME for your own. Default: {DEFAULT_METHOD}.",
+        "NAME",
+    ),
     flag("--test", "Also score the model on this file.", "FILE"),
     options.output_format(),
     *flags(ReadOptions),

@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from boostsvm.methods.boost_plus.stagewise import Step
-from boostsvm.methods.ensemble import Member
-from boostsvm.methods.margins import Blend
-from boostsvm.methods.training import Round
+from boostsvm.predictors.history import Round
+from boostsvm.predictors.member import Member
 from boostsvm.support.arrays import Floats
 
 _SIZES = "class sizes"
@@ -34,11 +32,3 @@ def recorded(
         path[number:, terms.index(label)] += beta
         path[number, -1] += step.shift
     return tuple(rounds), path
-
-
-def weighed(members: Sequence[Member], path: Floats, offsets: Floats) -> tuple[list[Member], Blend]:
-    """The members with the weights of the last round. The path has a column for each label."""
-    weights = dict(
-        zip(dict.fromkeys(one.label for one in members), path[-1, :-1].tolist(), strict=True)
-    )
-    return [replace(one, weight=weights[one.label]) for one in members], Blend(path, offsets)

@@ -5,17 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from boostsvm.methods.boost_plus.candidates import Candidate, candidates
-from boostsvm.methods.boost_plus.growing import local_members, out_of_fold, whole_members
-from boostsvm.methods.boost_plus.lenses import Lenses, is_wide, strata_of
-from boostsvm.methods.boost_plus.record import recorded, weighed
+from boostsvm.methods.boost_plus.growing import held_out_margins, local_members, whole_members
+from boostsvm.methods.boost_plus.record import recorded
 from boostsvm.methods.boost_plus.stagewise import Logistic, Squared, Stagewise, Step
-from boostsvm.methods.ensemble import Member
-from boostsvm.methods.training import Fitted, History, Training
+from boostsvm.methods.boost_plus.view_learner import ViewLearner, is_wide, strata_of
+from boostsvm.methods.setup import TrainingResult, TrainingSetup
 from boostsvm.metrics import Metric, chosen_metric
+from boostsvm.predictors.history import History
+from boostsvm.predictors.member import Member
+from boostsvm.predictors.weighted_sum import WeightedSum
+from boostsvm.splitting.stratified import stratified_sample
 from boostsvm.support.arrays import Floats, Ints, distinct
 from boostsvm.svm.batch import SvmBatch
 from boostsvm.svm.problem import rows_with_pairs_up_to
-from boostsvm.tuning.folds import stratified_sample
 
 # Beyond this many rows, candidates are judged on a sample. Local members' views are learned on one.
 _MANY_ROWS, _JUDGED_ROWS, _VIEWED_ROWS = 3000, 2000, 10_000
@@ -45,7 +47,7 @@ def part_size(strata: Ints) -> int:
     return int(np.clip(rows_with_pairs_up_to(_SMALL_PAIR, strata), *_PART_ROWS))
 
 
-def _fenced(targets: Floats) -> Floats:
+def _winsorised(targets: Floats) -> Floats:
     """Squared error would chase a stray target, so it is pulled in to one range from the rest."""
     if len(targets) < 10 * _STRAYS:
         return targets
@@ -54,16 +56,16 @@ def _fenced(targets: Floats) -> Floats:
 
 
 class Run:
-    def __init__(self, training: Training) -> None:
-        self.training, self.settings, problem = training, training.settings, training.problem
+    def __init__(self, setup: TrainingSetup) -> None:
+        self.setup, self.settings, problem = setup, setup.settings, setup.problem
         # Scaled so that equal weights are exactly 1.
-        weights = training.row_weights / training.row_weights.max()
+        weights = setup.row_weights / setup.row_weights.max()
         weights /= weights.mean()
         if problem.classes:
             self.unit, targets, tolerance = 1.0, problem.targets, _CLASS_TOLERANCE
             self.offsets = np.log(np.bincount(targets, weights, problem.classes).clip(0.5))
         else:
-            targets = _fenced(problem.targets)
+            targets = _winsorised(problem.targets)
             self.unit, tolerance = float(targets.std()) or 1.0, _NUMBER_TOLERANCE
             self.offsets = np.average(targets, weights=weights, keepdims=True)
             # Rounded, targets tie alike in any unit.
@@ -83,30 +85,30 @@ class Run:
         """All rows or a stratified sample, sorted by class, as the solver reads them."""
         rows = np.arange(len(self.problem))
         if most < len(rows):
-            rows = stratified_sample(strata_of(self.problem), most, self.training.rng(1))
+            rows = stratified_sample(strata_of(self.problem), most, self.setup.rng(1))
         return rows[np.argsort(self.problem.strata[rows], kind="stable")]
 
-    def lenses(self, rows: Ints) -> Lenses:
-        return Lenses(
+    def view_learner(self, rows: Ints) -> ViewLearner:
+        return ViewLearner(
             self.problem[rows], self.is_wide, bool(self.settings.gamma), self.settings.seed
         )
 
     def loop(self, rows: Ints, margins: Floats, metric: Metric | None = None) -> Stagewise:
-        problem, weights = self.problem[rows], self.training.row_weights[rows]
+        problem, weights = self.problem[rows], self.setup.row_weights[rows]
         # Each row counts once in all, however often it was judged.
         weights = weights / weights.sum() * len(distinct(rows))
         if problem.classes:
             return Logistic(problem, margins, weights, self.offsets, metric)
         return Squared(problem, margins, weights, self.unit)
 
-    def cuts_earned(self, rows: Ints, margins: Floats) -> Ints:
+    def partitions_earned(self, rows: Ints, margins: Floats) -> Ints:
         """For each candidate, how many ways it gets to cut the rows."""
         trial = self.loop(rows, margins)
         for _ in range(_TRIAL_ROUNDS):
             trial.step()
         betas = trial.betas[: len(margins)]
         shares = betas / betas.sum() if betas.any() else np.eye(len(betas))[0]
-        cuts = _CUTS * (2 if len(self.problem) <= _FEW_PARTS * self.training.size else 1)
+        cuts = _CUTS * (2 if len(self.problem) <= _FEW_PARTS * self.setup.sample_size else 1)
         return np.maximum(1, cuts * shares).round().astype(np.int64) * (
             shares >= min(_LEAST_SHARE, shares.max())
         )
@@ -117,22 +119,22 @@ class Run:
         steps = []
         for step in iter(loop.step, None):
             steps.append(step)
-            if stopped := self.training.stop_after(len(steps), step.ensemble_error):
+            if stopped := self.setup.stop_after(len(steps), step.ensemble_error):
                 return steps, stopped
         return steps, f"no kernel could add anything after round {len(steps)}"
 
-    def members(self, chosen: dict[Candidate, int], judged: Lenses) -> list[Member]:
+    def members(self, chosen: dict[Candidate, int], judged: ViewLearner) -> list[Member]:
         """With their support among the training rows, and their outputs in the target's unit."""
         rows = self.rows(len(self.problem))
-        if len(rows) <= self.training.size:
-            lenses = judged if len(judged.problem) == len(rows) else self.lenses(rows)
-            members = whole_members(self.training, lenses, list(chosen))
+        if len(rows) <= self.setup.sample_size:
+            view_learner = judged if len(judged.problem) == len(rows) else self.view_learner(rows)
+            members = whole_members(self.setup, view_learner, list(chosen))
         else:
             width = self.problem.points.values.shape[1]
             fitting = max(_JUDGED_ROWS, _VIEWED_ENTRIES // max(1, width))
             viewed = _VIEWED_ROWS if self.is_wide else min(_VIEWED_ROWS, fitting)
-            lenses = self.lenses(self.rows(viewed))
-            members = local_members(self.training, self.problem, rows, lenses, chosen)
+            view_learner = self.view_learner(self.rows(viewed))
+            members = local_members(self.setup, self.problem, rows, view_learner, chosen)
 
         def restored(svm: SvmBatch) -> SvmBatch:
             coef, rho = svm.coef * self.unit, svm.rho * self.unit
@@ -140,31 +142,35 @@ class Run:
 
         return [replace(member, svm=restored(member.svm)) for member in members]
 
-    def judged(self) -> tuple[Lenses, Ints, dict[Candidate, int], Floats]:
+    def judged(self) -> tuple[ViewLearner, Ints, dict[Candidate, int], Floats]:
         """The candidates worth a round, with their numbers of cuts; and their margins on rows."""
         settings, count = self.settings, len(self.problem)
         sample = self.rows(settings.tune_rows or (_JUDGED_ROWS if count > _MANY_ROWS else count))
         folds, repeats = next(way for most, way in _FOLDS.items() if len(sample) <= most)
         folds, rows = settings.given.get("tune_folds", folds), np.tile(sample, repeats)
-        lenses = self.lenses(sample)
-        pool = candidates(settings, not self.problem.classes, lenses.names, count > _MANY_ROWS)
-        margins = out_of_fold(self.training, lenses, pool, folds, repeats)
-        earned = self.cuts_earned(rows, margins) if count > _MANY_ROWS else np.ones(len(pool), int)
+        view_learner = self.view_learner(sample)
+        pool = candidates(
+            settings, not self.problem.classes, view_learner.names, count > _MANY_ROWS
+        )
+        margins = held_out_margins(self.setup, view_learner, pool, folds, repeats)
+        earned = (
+            self.partitions_earned(rows, margins) if count > _MANY_ROWS else np.ones(len(pool), int)
+        )
         cuts = {one: int(own) for one, own in zip(pool, earned, strict=True) if own}
-        return lenses, rows, cuts, margins[earned > 0]
+        return view_learner, rows, cuts, margins[earned > 0]
 
-    def fitted(self) -> Fitted:
+    def result(self) -> TrainingResult:
         settings, count = self.settings, len(self.problem)
-        lenses, rows, cuts, margins = self.judged()
-        pool, judged = list(cuts), lenses.problem
+        view_learner, rows, cuts, margins = self.judged()
+        pool, judged = list(cuts), view_learner.problem
         metric = chosen_metric(settings.metric, not self.problem.classes)
         steps, stopped = self.boosted(loop := self.loop(rows, margins, metric))
         used = sorted({step.candidate for step in steps if step.candidate < len(pool)}) or [0]
-        members = self.members({pool[place]: cuts[pool[place]] for place in used}, lenses)
+        members = self.members({pool[place]: cuts[pool[place]] for place in used}, view_learner)
 
         labels = [one.label(settings) for one in pool]
         rounds, path = recorded(steps, labels, members, not self.problem.classes)
-        members, blend = weighed(members, path, self.offsets)
         history = History(stopped, rounds, None, len(judged) if len(judged) < count else None)
         row_weights = np.bincount(rows, loop.row_weights(), count)
-        return Fitted(members, history, row_weights / (row_weights.sum() or 1.0), blend)
+        model = WeightedSum.of(self.problem.points, members, history, path, self.offsets)
+        return TrainingResult(model, row_weights / (row_weights.sum() or 1.0))

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boostsvm.methods.margins import SURE
 from boostsvm.metrics import Metric
 from boostsvm.support.arrays import Floats
-from boostsvm.svm.batch import own_pairs
+from boostsvm.svm.batch import LARGEST_LOG_ODDS, own_pairs
 from boostsvm.svm.problem import Problem
 
 # The share of Newton's step that a round takes.
@@ -87,7 +86,7 @@ class Logistic(Stagewise):
         self._squares = self._flat**2
 
     def _chances(self) -> Floats:
-        odds = np.exp(np.minimum(-self.sums, SURE))
+        odds = np.exp(np.minimum(-self.sums, LARGEST_LOG_ODDS))
         return odds / (1 + odds.sum(axis=0))
 
     def row_weights(self) -> Floats:

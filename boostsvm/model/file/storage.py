@@ -17,6 +17,7 @@ from boostsvm.support import limits
 from boostsvm.support.files import PathLike, atomic
 from boostsvm.support.memory import OverBudget, require_memory
 from boostsvm.support.records import DAMAGE, require
+from boostsvm.support.stored_parts import StoredParts
 
 _HEADER = "model.json"
 
@@ -26,10 +27,11 @@ class _TooNew(DataError):
 
 
 def save_model(model: TrainedModel, path: PathLike) -> None:
+    parts = codec.parts_of(model)
     with atomic(path) as file, zipfile.ZipFile(file, "w") as archive:
         # A ZipInfo has a fixed date, so equal models make equal files.
-        archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(codec.header_of(model)))
-        for name, array in codec.arrays_of(model).items():
+        archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(parts.header))
+        for name, array in parts.arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as entry:
                 np.lib.format.write_array(entry, array, allow_pickle=False)
 
@@ -84,7 +86,7 @@ def load_model(path: PathLike, memory: int, range_file: str | None = None) -> Tr
                 )
                 # Reading to the end is what makes zipfile check the CRC.
                 require(not entry.read(1))
-        return codec.model_of(header, arrays, memory)
+        return codec.model_of(StoredParts(header, arrays), memory)
 
 
 def save_by_name(model: TrainedModel, ending: str, memory: int) -> Path:

@@ -7,10 +7,11 @@ import numpy as np
 
 from boostsvm.data.dataset import Dataset, Schema
 from boostsvm.metrics import Metric
+from boostsvm.model.evaluation import wanted_for
 from boostsvm.model.trained import TrainedModel
+from boostsvm.splitting.stratified import stratified_sample
 from boostsvm.support.arrays import Ints, Matrix, columns_of, entries, is_dense, sparse
 from boostsvm.support.workers import Workers
-from boostsvm.tuning.folds import stratified_sample
 
 _MOST_ROWS, _SHUFFLES = 2000, 5
 
@@ -37,10 +38,10 @@ def importance(
     rng, count = np.random.default_rng(seed), min(len(data), _MOST_ROWS)
     data = data[stratified_sample(data.strata, count, rng)]
     shuffles = [rng.permutation(len(data)) for _ in range(_SHUFFLES)]
-    inner, ranked = workers.single(), metric.needs == "ranking"
+    inner = workers.single()
 
     def measured(features: Matrix) -> float | None:
-        said = model.predict(replace(data, features=features), inner, ranked)
+        said = model.predict(replace(data, features=features), inner, wanted_for(metric))
         return metric.measure(data.targets, said.outcome, said.ranking)
 
     unshuffled, names = measured(data.features), column_names(data.schema)

@@ -13,14 +13,16 @@ from boostsvm.data.infer.drift import overall_span
 from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.data.sources.unpacking import read_text
 from boostsvm.errors import DataError, option
-from boostsvm.methods.calibration import Calibration
-from boostsvm.methods.ensemble import Ensemble, Member
 from boostsvm.methods.svm import METHOD
-from boostsvm.methods.training import History
 from boostsvm.model.libsvm.export import KERNEL_FIELDS
 from boostsvm.model.libsvm.range_file import read_range
 from boostsvm.model.trained import Origin, TrainedModel
 from boostsvm.options.settings import Settings
+from boostsvm.predictors.calibrated import Calibrated
+from boostsvm.predictors.history import History
+from boostsvm.predictors.member import Member
+from boostsvm.predictors.predictor import Sigmoids
+from boostsvm.predictors.single import SingleSvm
 from boostsvm.support import limits
 from boostsvm.support.arrays import Floats, Ints, assemble, distinct, group_rows
 from boostsvm.support.records import DAMAGE, require
@@ -47,8 +49,15 @@ class _File:
         head, body = re.split(r"\nSV *\n", text, maxsplit=1)
         self.header = header = {key: words for key, *words in map(str.split, head.split("\n"))}
         (svm_type,), (kernel,) = header["svm_type"], header["kernel_type"]
-        given = {k: (int if k == "degree" else float)(*header[k]) for k in KERNEL_FIELDS[kernel]}
-        self.settings = Settings(svm_type=svm_type, kernel=kernel, **given)
+        given: dict[str, Any] = {
+            k: (int if k == "degree" else float)(*header[k]) for k in KERNEL_FIELDS[kernel]
+        }
+        self.kernel = Kernel(kernel, **{"gamma": 1.0, **given})
+        require(self.kernel.is_sound)
+        # svm-train also takes a γ of 0, which as an option would mean none.
+        self.settings = Settings(
+            svm_type=svm_type, kernel=kernel, **given | {"gamma": given.get("gamma") or None}
+        )
         self.classes, self.count = int(*header["nr_class"]), int(*header["total_sv"])
         require(2 <= self.classes <= limits.CLASSES)
         # LIBSVM itself would predict from whatever lines are left.
@@ -87,16 +96,15 @@ class _File:
         return order, bounds, self.coef[order, rivals - (rivals > self.rank[own])]
 
     def svm(self) -> SvmBatch:
-        settings, (support, bounds, coef) = self.settings, self._grouped()
-        kernel = Kernel(settings.kernel, settings.gamma or 1.0, settings.degree, settings.coef0)
+        support, bounds, coef = self._grouped()
         rho, rank = self._by_pair("rho")[:, None], self.rank[:, None]
-        return SvmBatch(kernel, support, bounds, coef[:, None], rho, rank, np.array([False]))
+        return SvmBatch(self.kernel, support, bounds, coef[:, None], rho, rank, np.array([False]))
 
-    def calibration(self, svm: SvmBatch) -> Calibration | None:
+    def sigmoids(self, svm: SvmBatch) -> Sigmoids | None:
         if self.labels is None or "probA" not in self.header:
             return None
         offsets = -svm.signs[:, 0] * self._by_pair("probB")
-        return Calibration(-self._by_pair("probA"), offsets, np.ones(1))
+        return Sigmoids(-self._by_pair("probA"), offsets)
 
 
 def read_libsvm_model(path: str, range_path: str | None, memory: int) -> TrainedModel:
@@ -107,7 +115,7 @@ def read_libsvm_model(path: str, range_path: str | None, memory: int) -> Trained
     try:
         file = _File(text)
         svm = file.svm()
-        calibration = file.calibration(svm)
+        sigmoids = file.sigmoids(svm)
     except DAMAGE:
         cause = "it is a truncated or damaged LIBSVM model; copy or train it again"
         raise DataError(path, cause) from None
@@ -122,16 +130,14 @@ def read_libsvm_model(path: str, range_path: str | None, memory: int) -> Trained
     vectors = assemble(rows.rows, columns, rows.values, (file.count, len(indices)))
     classes = None if file.labels is None else tuple(map(str, np.sort(file.labels).tolist()))
     scale = "minmax" if scaling else "none"
+    # The file does not record C, and nothing reads this one.
+    member = Member(svm, cost=1.0)
+    single = SingleSvm(Points.of(vectors), (member,), History("svm-train wrote the model"))
     return TrainedModel(
         METHOD,
-        file.settings.updated(scale=scale, probabilities=calibration is not None),
+        file.settings.updated(scale=scale, probabilities=sigmoids is not None),
         Origin(Path(path).name, "", 0),
         Schema("libsvm", classes, indices, span=span),
         Preprocessor(scale, None, scaling),
-        # The file does not record C, and nothing reads this one.
-        Ensemble(Points.of(vectors), (Member(svm, 1.0),)),
-        History("svm-train wrote the model"),
-        None,
-        (),
-        calibration,
+        single if sigmoids is None else Calibrated(single, sigmoids),
     )

@@ -8,8 +8,14 @@ import numpy as np
 from boostsvm.support.arrays import SPARSE_SHARE, WIDE_FEATURES, Ints, count_nonzero
 from boostsvm.svm.kernels import Points
 from boostsvm.svm.problem import Problem
+from boostsvm.views.encoded import Encoded
 from boostsvm.views.forest import Forest
-from boostsvm.views.view import Encoded, Mixed, Standard, Stretch, UnitRows, View, Whitened, viewed
+from boostsvm.views.mixed import Mixed
+from boostsvm.views.standard import Standard
+from boostsvm.views.stretch import Stretch
+from boostsvm.views.unit_rows import UnitRows
+from boostsvm.views.view import View, viewed
+from boostsvm.views.whitened import Whitened
 
 Views = tuple[View, ...]
 
@@ -35,7 +41,7 @@ def is_wide(points: Points, viewed_rows: int) -> bool:
     return is_large and count_nonzero(points.values) < SPARSE_SHARE * rows * width
 
 
-class Lenses:
+class ViewLearner:
     """Views that use no labels are learned once; the others again for each set of rows."""
 
     def __init__(self, problem: Problem, wide: bool, keeps_variance: bool, seed: int) -> None:
