@@ -11,7 +11,7 @@ from boostsvm.api.session import Session, check_paths, library_call
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.infer.giveaways import warn_of_giveaway
 from boostsvm.data.loading import Data
-from boostsvm.data.sources.files import short_name
+from boostsvm.data.sources.names import short_name
 from boostsvm.methods.lookup import method_for
 from boostsvm.methods.method import Method
 from boostsvm.model.checks import checked_recipe

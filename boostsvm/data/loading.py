@@ -10,7 +10,9 @@ from boostsvm.data.dataset import Dataset, Schema
 from boostsvm.data.formats.tokens import number
 from boostsvm.data.groups import with_group
 from boostsvm.data.infer.drift import drift_notes
-from boostsvm.data.sources.files import describe, labelled_rows, read
+from boostsvm.data.sources.description import describe
+from boostsvm.data.sources.files import read
+from boostsvm.data.sources.labelled import labelled_rows
 from boostsvm.data.sources.matrices import array_dataset
 from boostsvm.data.sources.row_order import check_row_order
 from boostsvm.data.weights import weighted_rows, with_given_weights

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from boostsvm.data.sources import samples
-from boostsvm.data.sources.files import short_name
+from boostsvm.data.sources.names import UCI_PREFIX, short_name
 from boostsvm.data.sources.unpacking import read_text
 from boostsvm.errors import BoostSVMError, DataError, quoted
 from boostsvm.options.declaration import check_names
@@ -41,7 +41,7 @@ def _source(table: Any, folder: Path) -> Source:
         raise BoostSVMError("each [[datasets]] needs a path")
 
     def located(path: Any) -> str:
-        is_named = str(path).startswith((samples.PREFIX, samples.UCI_PREFIX))
+        is_named = str(path).startswith((samples.SAMPLE_PREFIX, UCI_PREFIX))
         return str(path) if is_named else str(folder / Path(str(path)).expanduser())
 
     path = located(keys["path"])

@@ -10,7 +10,7 @@ from typing import Any
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.loading import Data
 from boostsvm.data.sources import samples
-from boostsvm.data.sources.files import short_name
+from boostsvm.data.sources.names import short_name
 from boostsvm.errors import BoostSVMError, option
 from boostsvm.options.declaration import check_names
 from boostsvm.options.settings import (

@@ -50,7 +50,7 @@ def command(data: str | None = None, resume: str | None = None, **given: Any) ->
         data, resume = resume, _DEFAULT_FILE
     if data is None:
         raise click.UsageError("Missing argument 'DATA'.")
-    from boostsvm.data.sources.files import file_name
+    from boostsvm.data.sources.names import file_name
 
     name = file_name(data)
     paths = (given.get(kind, f"{name}.{kind}") for kind in ("out", "png"))

@@ -4,6 +4,12 @@ import re
 
 from boostsvm.errors import DataError
 
+# Each compression, with the module of the standard library that undoes it.
+COMPRESSIONS = {
+    re.compile(rb"\x1f\x8b"): "gzip",
+    re.compile(rb"BZh[1-9]1AY"): "bz2",
+    re.compile(rb"\xfd7zXZ\x00"): "lzma",
+}
 ZIP = re.compile(rb"PK\x03\x04|PK\x05\x06")
 # An .xlsx, .xlsb or .ods file is a zip. An .xls file, or any workbook with a password, is an OLE
 # container. Zips that are not workbooks are unpacked before this pattern is tried.

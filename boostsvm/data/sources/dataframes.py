@@ -16,8 +16,8 @@ from boostsvm.data.formats.frame_cells import (
     read_frame,
     read_index,
 )
-from boostsvm.data.sources.files import table_rows
 from boostsvm.data.sources.frame_index import grouped_by_index, grouped_by_level
+from boostsvm.data.sources.from_cells import table_rows
 from boostsvm.data.sources.matrices import checked_labels, label_tokens
 from boostsvm.errors import BoostSVMError, DataError, option, quoted
 from boostsvm.options.settings import ReadOptions

@@ -15,7 +15,7 @@ from boostsvm.data.formats.matlab import read_variables
 from boostsvm.data.formats.sizes import PROGRAM_BYTES, check_column_count, check_row_count
 from boostsvm.data.formats.tokens import Tokens
 from boostsvm.data.formats.values import texts_of
-from boostsvm.data.sources.files import libsvm_rows, table_rows
+from boostsvm.data.sources.from_cells import sparse_rows, table_rows
 from boostsvm.data.sources.unpacking import Content
 from boostsvm.errors import DataError, listed, option, quoted
 from boostsvm.options.settings import ReadOptions
@@ -176,4 +176,4 @@ def matlab_dataset(
     is_table = is_dense(selection.features) if schema is None else schema.kind == "table"
     if is_table:
         return table_rows(_as_table(selection, source, memory), source, options, schema, memory)
-    return libsvm_rows(_as_libsvm_rows(selection, source, memory), source, options, schema, memory)
+    return sparse_rows(_as_libsvm_rows(selection, source, memory), source, options, schema, memory)

@@ -2,8 +2,8 @@
 
 from boostsvm.data.dataset import Dataset, Schema
 from boostsvm.data.formats.parquet import read_parquet
-from boostsvm.data.sources.files import table_rows
 from boostsvm.data.sources.frame_index import grouped_by_index
+from boostsvm.data.sources.from_cells import table_rows
 from boostsvm.options.settings import ReadOptions
 
 

@@ -4,9 +4,7 @@ from pathlib import Path
 
 from boostsvm.errors import BoostSVMError, suggestion
 
-PREFIX = "sample:"
-# The other kind of name that is no path. It is here so that telling it imports nothing.
-UCI_PREFIX = "uci:"
+SAMPLE_PREFIX = "sample:"
 
 
 def _files() -> dict[str, Path]:
@@ -17,14 +15,15 @@ def _files() -> dict[str, Path]:
 
 
 def all_samples() -> list[str]:
-    return [PREFIX + name for name in _files()]
+    return [SAMPLE_PREFIX + name for name in _files()]
 
 
 def resolve(source: str) -> str:
-    """The path behind a source."""
-    if not source.lower().startswith(PREFIX):
+    """The path of a sample. Any other source is returned as it is."""
+    if not source.lower().startswith(SAMPLE_PREFIX):
         return source
-    name, files = source[len(PREFIX) :].lower(), _files()
+    name = source[len(SAMPLE_PREFIX) :].lower()
+    files = _files()
     if name not in files:
         raise BoostSVMError(f"there is no {source}; {suggestion(name, files)}")
     return str(files[name])

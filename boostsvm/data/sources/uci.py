@@ -1,144 +1,57 @@
-"""Sets of the UCI Machine Learning Repository, known as uci:ID and kept in the user's cache."""
+"""Datasets from the UCI Machine Learning Repository, known as uci:ID."""
 
-import json
-import re
-from pathlib import Path
-from typing import Any, NamedTuple
+from dataclasses import replace
 
+from boostsvm.data.dataset import Dataset, Schema
 from boostsvm.data.formats.cells import Kind, Table
-from boostsvm.data.sources.samples import UCI_PREFIX
-from boostsvm.errors import DataError, listed, missing_extra, option, quoted
+from boostsvm.data.formats.text import text_of
+from boostsvm.data.sources.from_cells import table_rows
+from boostsvm.data.sources.text_files import text_table
+from boostsvm.data.sources.uci_cache import Entry, Variable, fetched
+from boostsvm.data.sources.unpacking import read_content
+from boostsvm.errors import DataError, listed, option, quoted
 from boostsvm.options.settings import ReadOptions
-from boostsvm.support.files import atomic, make_folder
 
-TIMEOUT_SECONDS = 30
-# How UCI says that a set does not exist, or has no file that programs can fetch.
-_UNKNOWN_SET = re.compile(r"not found|no such|not exist|not available for import", re.IGNORECASE)
-# UCI's answer is cut to this many characters in a message.
-_MAX_ANSWER = 200
+# The types of UCI's that settle a column's kind. The cells decide for its other types.
 _KINDS: dict[str, Kind] = {"Categorical": "categories", "Date": "dates"}
+# A column that UCI does not list is a feature.
+_UNLISTED = Variable(name="", role="Feature", type="")
 
 
-class Variable(NamedTuple):
-    name: str
-    role: str
-    type: str
-
-
-class Entry(NamedTuple):
-    """A set in the cache: its CSV file, and what UCI says of it."""
-
-    path: str
-    citation: str
-    variables: list[Variable]
-
-
-def _citation(about: Any) -> str:
-    authors = ", ".join(about.get("creators") or [])
-    year, doi = about.get("year_of_dataset_creation"), about.get("dataset_doi")
-    credit = f"{authors} ({year})".strip() if year else authors
-    parts = [credit, about.get("name"), "UCI Machine Learning Repository"]
-    text = ". ".join(filter(None, [*parts, doi and f"https://doi.org/{doi}"]))
-    return "".join(filter(str.isprintable, text))
-
-
-def _failure(error: Exception) -> str:
-    """Why a download failed, and what to do. Only UCI's own word blames the ID."""
-    from http import HTTPStatus
-    from http.client import HTTPException
-    from urllib.error import HTTPError, URLError
-
-    # ucimlrepo replaces each network error by one of its own, which may say "not found".
-    cause = error.__context__ if isinstance(error.__context__, URLError) else error
-    if isinstance(cause, HTTPError):
-        answer = f"HTTP {cause.code}"
-        # The other failing address is that of the data file, whose set does exist.
-        is_unknown = cause.code == HTTPStatus.NOT_FOUND and isinstance(error, ConnectionError)
-    elif isinstance(cause, OSError | HTTPException):
-        reason = cause.reason if isinstance(cause, URLError) else cause
-        return f"cannot reach UCI ({reason}); check the connection and try again"
-    else:
-        answer = repr(str(error).partition(". Please")[0][:_MAX_ANSWER])
-        is_unknown = _UNKNOWN_SET.search(answer) is not None
-    if is_unknown:
-        return f"UCI does not serve it ({answer}); check the ID"
-    return f"UCI's server failed ({answer}); try again later"
-
-
-def _download(number: int, source: str, rows: Path, facts: Path) -> None:
-    import socket
-    from http.client import HTTPException
-
-    try:
-        from ucimlrepo.fetch import DatasetNotFoundError, fetch_ucirepo
-    except ImportError:
-        raise missing_extra(source, "uci") from None
-    # ucimlrepo takes no timeout of its own.
-    usual = socket.getdefaulttimeout()
-    socket.setdefaulttimeout(TIMEOUT_SECONDS)
-    by_hand = "or download the file from archive.ics.uci.edu"
-    try:
-        found = fetch_ucirepo(id=number)
-        variables = found.variables[list(Variable._fields)].astype(str).to_numpy().tolist()
-        about = {"citation": _citation(found.metadata), "variables": variables}
-        # pandas makes fractions of whole numbers that have gaps.
-        text = found.data.original.convert_dtypes().to_csv(index=False)
-    except (DatasetNotFoundError, OSError, HTTPException) as error:
-        raise DataError(source, f"{_failure(error)}, {by_hand}") from None
-    except (LookupError, TypeError, ValueError) as error:
-        cause = f"UCI's answer cannot be read ({quoted(error)})"
-        raise DataError(source, f"{cause}; try again, {by_hand}") from None
-    finally:
-        socket.setdefaulttimeout(usual)
-    make_folder(rows.parent)
-    for path, content in ((rows, text), (facts, json.dumps(about, indent=1))):
-        with atomic(path) as file:
-            file.write(content.encode())
-
-
-def fetched(source: str) -> Entry:
-    if not re.fullmatch("[1-9][0-9]{0,8}", number := source[len(UCI_PREFIX) :]):
-        raise DataError(source, "give the number in the set's address, as in uci:53")
-    try:
-        from platformdirs import user_cache_path
-    except ImportError:
-        raise missing_extra(source, "uci") from None
-    rows, facts = (user_cache_path("boostsvm") / f"uci-{number}.{end}" for end in ("csv", "json"))
-    if not (rows.is_file() and facts.is_file()):
-        _download(int(number), source, rows, facts)
-    try:
-        about = json.loads(facts.read_bytes())
-        variables = [Variable(*map(str, one)) for one in about["variables"]]
-        return Entry(str(rows), str(about["citation"]), variables)
-    except (OSError, LookupError, TypeError, ValueError):
-        raise DataError(source, f"{facts} is damaged; delete it to fetch the set again") from None
-
-
-def described(table: Table, entry: Entry) -> Table:
+def _with_listed_roles(table: Table, entry: Entry) -> Table:
     """With the roles and types that UCI gives the columns."""
     by_name = {variable.name.strip(): variable for variable in entry.variables}
-    variables = [
-        by_name.get(field.name or "", Variable("", "Feature", "")) for field in table.fields
-    ]
-    targets = [place for place, one in enumerate(variables) if one.role == "Target"]
+    variables = [by_name.get(field.name or "", _UNLISTED) for field in table.fields]
+    targets = [place for place, variable in enumerate(variables) if variable.role == "Target"]
     pairs = zip(table.fields, variables, strict=True)
     return table._replace(
-        fields=[field._replace(declared=_KINDS.get(one.type)) for field, one in pairs],
+        fields=[field._replace(declared=_KINDS.get(variable.type)) for field, variable in pairs],
         label=targets[0] if len(targets) == 1 else None,
-        unused=[place for place, one in enumerate(variables) if one.role != "Feature"],
+        unused=[place for place, variable in enumerate(variables) if variable.role != "Feature"],
     )
 
 
-def training_options(entry: Entry, options: ReadOptions, source: str) -> ReadOptions:
+def _training_options(entry: Entry, options: ReadOptions, source: str) -> ReadOptions:
     """With the task that the target's type implies."""
-    targets = [one for one in entry.variables if one.role == "Target"]
+    targets = [variable for variable in entry.variables if variable.role == "Target"]
     if options.label is not None:
-        targets = [one for one in entry.variables if one.name == options.label]
+        targets = [variable for variable in entry.variables if variable.name == options.label]
     elif len(targets) > 1:
-        names = listed((quoted(one.name) for one in targets), 30)
+        names = listed((quoted(variable.name) for variable in targets), 30)
         remedy = f"choose one, as with {option('label', targets[0].name)}"
         raise DataError(source, f"it has the targets {names}; {remedy}")
-    is_continuous = [one.type for one in targets] == ["Continuous"]
-    return (
-        options.updated(task="regression") if is_continuous and options.task == "auto" else options
-    )
+    is_continuous = [variable.type for variable in targets] == ["Continuous"]
+    if is_continuous and options.task == "auto":
+        return options.updated(task="regression")
+    return options
+
+
+def uci_dataset(source: str, options: ReadOptions, schema: Schema | None, memory: int) -> Dataset:
+    entry = fetched(source)
+    if schema is None:
+        options = _training_options(entry, options, source)
+    # The cache's file is always written in this one way, so nothing about it is guessed.
+    text = text_of(read_content(entry.path, source, memory).data, source, "utf-8", None).text
+    layout = ReadOptions(header=True, separator=",", no_comments=True)
+    table = _with_listed_roles(text_table(text, source, layout, schema, memory), entry)
+    return replace(table_rows(table, source, options, schema, memory), citation=entry.citation)

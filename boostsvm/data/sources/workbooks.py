@@ -7,7 +7,7 @@ from boostsvm.data.formats.cells import Table
 from boostsvm.data.formats.workbook.reader import read_workbook
 from boostsvm.data.infer.raw_table import RawTable, find_columns
 from boostsvm.data.infer.sheet import tabulated
-from boostsvm.data.sources.files import table_rows
+from boostsvm.data.sources.from_cells import table_rows
 from boostsvm.data.sources.unpacking import Content
 from boostsvm.errors import DataError, option
 from boostsvm.options.settings import ReadOptions

@@ -10,7 +10,7 @@ from sklearn.datasets import load_svmlight_file
 
 import boostsvm
 from boostsvm import BoostSVMError
-from boostsvm.data.sources.files import describe
+from boostsvm.data.sources.description import describe
 from boostsvm.support import limits
 from boostsvm.support.arrays import dense
 

@@ -13,7 +13,7 @@ from tables import LABELS, cycled, feature_names, noise, table
 
 import boostsvm
 from boostsvm import BoostSVMError
-from boostsvm.data.sources import uci
+from boostsvm.data.sources import uci_cache
 
 SVM = ["--method", "svm", "-c", 1, "-g", 1]
 
@@ -96,7 +96,7 @@ def test_a_uci_set_without_a_target_is_read_as_any_table(repository):
 
 
 def test_trouble_with_uci_gets_a_message_and_caches_nothing(repository, monkeypatch):
-    monkeypatch.setattr(uci, "TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr(uci_cache, "TIMEOUT_SECONDS", 0.5)
     repository |= {"/api?id=2": "<html>", "/api?id=3": None}
     causes = {1: "No such set", 2: "cannot be read", 3: "cannot reach", "iris": "give the number"}
     for number, cause in causes.items():
