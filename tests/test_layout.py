@@ -39,3 +39,9 @@ def test_only_the_solver_touches_libsvm_and_only_the_commands_print():
     assert users("ctypes", "libsvm") == {PACKAGE / "svm" / "solver.py"}
     assert {layer_of(path) for path in users("click")} == {"cli"}
     assert not any(re.search(r"\bprint\(", path.read_text("utf-8")) for path in FILES)
+
+
+def test_formats_know_nothing_of_sources_or_of_guesses():
+    later = ("boostsvm.data.sources.", "boostsvm.data.infer.")
+    for path in (PACKAGE / "data" / "formats").rglob("*.py"):
+        assert not [name for name in imports(path) if name.startswith(later)], path

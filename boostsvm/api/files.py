@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from boostsvm.api.keywords import LoadKeywords, with_keywords_shown
 from boostsvm.api.session import Session, check_paths, library_call
 from boostsvm.data.dataset import Dataset
-from boostsvm.data.formats.libsvm_writer import is_label_map, label_map, libsvm_labels, libsvm_lines
+from boostsvm.data.formats.libsvm.writer import is_label_map, label_map, libsvm_labels, libsvm_lines
 from boostsvm.data.loading import Data
 from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.errors import BoostSVMError, listed

@@ -1,1 +1,1 @@
-"""From bytes to cells: one file for each format."""
+"""From bytes to cells: a file or a folder for each format. Nothing here opens a source."""

@@ -1,4 +1,8 @@
-"""What a table's format yields: a Sheet, or a Table if the format itself names its columns."""
+"""What a table's format yields.
+
+A Sheet is rows of text, among which the header is still to be found, as in a CSV file. A Table is
+named columns: a Sheet after that step, or what a format such as ARFF declares itself.
+"""
 
 import re
 from collections import Counter
@@ -15,6 +19,7 @@ from boostsvm.support.arrays import Flags, Floats, Ints, spans
 
 Row = list[str]
 Item = TypeVar("Item")
+# What the cells of a column are.
 Kind = Literal["numbers", "categories", "text", "dates", "times"]
 # What may start a comment. A spreadsheet's #N/A and #DIV/0! are cells.
 MARKER = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//)+")
@@ -23,14 +28,21 @@ SAMPLE_ROWS = 200
 # A Python string for every cell would take ten times the file's size, so cells are kept joined
 # by this character, which no file's text holds, and are split a block or a column at a time.
 JOINT = "\0"
+# Such a block has about this many cells.
 _BLOCK_CELLS = 1 << 15
+# A block of a very wide table still has this many rows.
+_MIN_BLOCK_ROWS = 16
+# A table's width is judged by this many of its last rows, which lie far below any titles.
+_WIDTH_ROWS = 5000
 
 
 class JoinedRows(Sequence[Row]):
     """Each row's cells as one text, split when the row is asked for."""
 
     def __init__(self, texts: list[str], joint: str) -> None:
-        self.texts, self.joint = texts, joint
+        self.texts = texts
+        # The character between the cells: JOINT, or the separator of a file without quotes.
+        self.joint = joint
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -50,9 +62,9 @@ class JoinedRows(Sequence[Row]):
         return map(itemgetter(0), map(str.partition, self.texts, repeat(self.joint)))
 
     def columns(self, width: int) -> list["JoinedCells"]:
-        """Every row must have that width."""
+        """The cells by column. Every row must have `width` cells."""
         blocks = []
-        for block in spans(len(self), max(16, _BLOCK_CELLS // width)):
+        for block in spans(len(self), max(_MIN_BLOCK_ROWS, _BLOCK_CELLS // width)):
             cells = self.joint.join(self.texts[block]).split(self.joint)
             blocks.append([JOINT.join(cells[place::width]) for place in range(width)])
         return [JoinedCells(JOINT.join(parts)) for parts in zip(*blocks, strict=True)]
@@ -67,6 +79,7 @@ class JoinedCells(NamedTuple):
         return self.text.split(JOINT)
 
     def blocks(self) -> Iterator[list[str]]:
+        """The cells, a few thousand at a time."""
         start = 0
         while (end := self.text.find(JOINT, start + _BLOCK_CELLS)) >= 0:
             yield self.text[start:end].split(JOINT)
@@ -75,11 +88,14 @@ class JoinedCells(NamedTuple):
 
 
 class Sparse(NamedTuple):
-    """A column's cells in some `rows`. Every other row has the cell at `usual` among them."""
+    """A column in which most rows have the same cell, as in a sparse ARFF file."""
 
+    # The rows whose cells are stored.
     rows: Ints
     cells: JoinedCells | Floats | Tokens
+    # The position in `cells` of the cell that every other row has.
     usual: int
+    # The number of all rows.
     length: int
 
     def _spread(self, values: NDArray[Any]) -> NDArray[Any]:
@@ -88,7 +104,8 @@ class Sparse(NamedTuple):
         return spread
 
     def unpacked(self) -> list[str] | Floats | Tokens:
-        if isinstance(cells := self.cells, Tokens):
+        cells = self.cells
+        if isinstance(cells, Tokens):
             return Tokens(cells.words, self._spread(cells.codes), cells.exact)
         if isinstance(cells, JoinedCells):
             return self._spread(np.array(cells.unpacked(), dtype=object)).tolist()
@@ -101,14 +118,17 @@ class Sheet(NamedTuple):
     rows: JoinedRows
     lines: Ints
     separator: str = ","
-    # The lines that start with a quoted comment mark, and those that hold nothing but separators.
+    # The lines that start with a comment mark in quotes, and so are no comments.
     quoted: Sequence[int] = ()
+    # The lines that hold nothing but separators. They are not among the rows.
     blank: Sequence[int] = ()
     # Warnings about how the rows were split.
     notes: Sequence[str] = ()
 
 
 class Field(NamedTuple):
+    """One column of a Table."""
+
     name: str | None
     cells: JoinedCells | Sparse | Tokens | Floats | list[str]
     # What the cells are, where the format says so.
@@ -121,23 +141,30 @@ class Field(NamedTuple):
         """The cells as they were written, without the blanks around them."""
         if isinstance(self.cells, JoinedCells):
             return map(str.strip, chain.from_iterable(self.cells.blocks()))
-        if isinstance(cells := self.unpacked(), Tokens):
+        cells = self.unpacked()
+        if isinstance(cells, Tokens):
             words = [word.replace(MISSING, "") for word in cells.words]
             return map(words.__getitem__, cells.codes)
         if isinstance(cells, list):
             return iter(cells)
+        # Numbers are spelled as a file would have them: 3 for 3.0, and nothing for NaN.
         spelled = map(str.removesuffix, map(repr, cells.tolist()), repeat(".0"))
         return map(str.removesuffix, spelled, repeat("nan"))
 
 
 class Table(NamedTuple):
+    """Columns of cells, whose meaning is still to be inferred."""
+
     fields: list[Field]
+    # Each row's line in the file, for messages.
     lines: Ints
+    # Warnings about how the file was read.
     notes: Sequence[str] = ()
-    # It hints at the decimal mark.
+    # What separated the cells. It hints at the decimal mark.
     separator: str = ","
-    # Where the format itself puts the label, and the columns that it leaves out.
+    # The label's column, where the format itself names it.
     label: int | None = None
+    # The columns that the format marks as no features.
     unused: Sequence[int] = ()
     # The rows' weights, where the format has them.
     weights: Floats | None = None
@@ -150,15 +177,25 @@ class Table(NamedTuple):
 
 
 def sampled(items: Sequence[Item], count: int = SAMPLE_ROWS) -> Sequence[Item]:
+    """Evenly spaced items: at least `count` if there are that many, and under twice as many."""
     return items[:: max(1, len(items) // count)]
 
 
 def commonest_width(widths: Iterable[int]) -> tuple[int, int]:
-    """The width of most rows, and their number. Titles are narrow, so a tie goes to the wider."""
-    return max(Counter(widths).items(), key=lambda item: (item[1] * min(item[0], 2), item[0]))
+    """The width that most rows have, and the number of those rows."""
+    counts = Counter(widths)
+
+    def rank(width: int) -> tuple[int, int]:
+        # A title is one cell, so such rows count half, and a tie goes to the wider rows.
+        return counts[width] * min(width, 2), width
+
+    width = max(counts, key=rank)
+    return width, counts[width]
 
 
 def table_width(rows: JoinedRows) -> int:
-    last = rows[-5000:]
-    unmarked = last.where(np.array([not MARKER.match(cell) for cell in last.first_cells()]))
-    return commonest_width((unmarked or rows).widths().tolist())[0]
+    """The number of columns, judged without the comments."""
+    last_rows = rows[-_WIDTH_ROWS:]
+    is_data = np.array([not MARKER.match(cell) for cell in last_rows.first_cells()])
+    width, _ = commonest_width((last_rows.where(is_data) or rows).widths().tolist())
+    return width

@@ -12,6 +12,7 @@ from boostsvm.data.formats.text import plain_text
 from boostsvm.options.declaration import number_text
 from boostsvm.support.arrays import Floats
 
+# The types of a numeric column's values. None is an empty cell, and bool is a category.
 _NUMBER_TYPES = {float, int, type(None)}
 
 
@@ -34,7 +35,7 @@ def cell_text(value: Any) -> str:
 
 
 def as_numbers(values: Sequence[Any]) -> Floats | None:
-    """With NaN for None, if the other values are all numbers."""
+    """The values as an array with NaN for each None. The result is None if any is no number."""
     with suppress(OverflowError):
         if _NUMBER_TYPES.issuperset(map(type, values)):
             return np.array(values, dtype=float)
@@ -42,13 +43,16 @@ def as_numbers(values: Sequence[Any]) -> Floats | None:
 
 
 def texts_of(values: Sequence[Any]) -> list[str]:
+    """Each value as the text of a cell."""
+    # Most columns of text hold only plain strings. Joining fails for any other.
     with suppress(TypeError):
-        # Most text is plain already.
-        if JOINT not in (text := "".join(values)) and plain_text(text) == text:
+        text = "".join(values)
+        if JOINT not in text and plain_text(text) == text:
             return list(values)
     return plain_text(JOINT.join(map(cell_text, values))).split(JOINT)
 
 
 def cells_of(values: Sequence[Any]) -> Floats | list[str]:
-    """Numbers stay numbers, so no decimal mark can change them. None is an empty cell."""
-    return texts_of(values) if (numbers := as_numbers(values)) is None else numbers
+    """A column's cells. Numbers stay numbers, so that no decimal mark can change them."""
+    numbers = as_numbers(values)
+    return texts_of(values) if numbers is None else numbers

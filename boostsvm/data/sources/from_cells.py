@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from boostsvm.data.dataset import Dataset, Schema
-from boostsvm.data.formats.libsvm import SparseRows
+from boostsvm.data.formats.libsvm.reader import SparseRows
 from boostsvm.data.formats.tokens import Tokens
 from boostsvm.data.sources.libsvm_rows import libsvm_dataset
 from boostsvm.errors import DataError, option

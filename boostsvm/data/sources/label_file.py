@@ -6,7 +6,7 @@ from operator import eq
 from boostsvm.data.dataset import Schema
 from boostsvm.data.formats.categories import by_value
 from boostsvm.data.formats.cells import Field, Table
-from boostsvm.data.formats.delimited import read_delimited
+from boostsvm.data.formats.delimited.reader import read_delimited
 from boostsvm.data.infer.comments import is_word
 from boostsvm.data.infer.label import is_named_as_label, label_question
 from boostsvm.data.infer.names import loose_name

@@ -6,7 +6,7 @@ import numpy as np
 
 from boostsvm.data.dataset import Classes, Dataset, Schema
 from boostsvm.data.formats.categories import by_value
-from boostsvm.data.formats.libsvm import SparseRows
+from boostsvm.data.formats.libsvm.reader import SparseRows
 from boostsvm.data.formats.tokens import MISSING, Tokens, number
 from boostsvm.data.infer.drift import overall_span
 from boostsvm.data.infer.missing_codes import check_target

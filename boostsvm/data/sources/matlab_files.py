@@ -10,7 +10,7 @@ import numpy as np
 
 from boostsvm.data.dataset import Dataset, Schema
 from boostsvm.data.formats.cells import Field, Table
-from boostsvm.data.formats.libsvm import SparseRows
+from boostsvm.data.formats.libsvm.reader import SparseRows
 from boostsvm.data.formats.matlab import read_variables
 from boostsvm.data.formats.sizes import PROGRAM_BYTES, check_column_count, check_row_count
 from boostsvm.data.formats.tokens import Tokens

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from boostsvm.data.dataset import Dataset, Schema
-from boostsvm.data.formats.libsvm import looks_like_libsvm, read_libsvm
+from boostsvm.data.formats.libsvm.detection import looks_like_libsvm
+from boostsvm.data.formats.libsvm.reader import read_libsvm
 from boostsvm.data.formats.text import Text
 from boostsvm.data.sources.from_cells import sparse_rows, table_rows
 from boostsvm.errors import DataError, with_flags
@@ -21,12 +22,13 @@ def text_table(
     text: str, source: str, options: ReadOptions, schema: Schema | None, memory: int
 ) -> "Table":
     """The columns of an ARFF file or of separated values. LIBSVM files need no such imports."""
-    from boostsvm.data.formats import arff, delimited
+    from boostsvm.data.formats.arff.reader import looks_like_arff, read_arff
+    from boostsvm.data.formats.delimited.reader import read_delimited
     from boostsvm.data.infer.sheet import tabulated
 
-    if arff.looks_like_arff(text):
-        return arff.read_arff(text, source, memory)
-    sheet = delimited.read_delimited(text, source, options.separator)
+    if looks_like_arff(text):
+        return read_arff(text, source, memory)
+    sheet = read_delimited(text, source, options.separator)
     table = tabulated(sheet, source, options, schema)
     return table._replace(notes=[*sheet.notes, *table.notes])
 

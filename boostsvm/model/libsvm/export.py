@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boostsvm.data.formats.libsvm_writer import label_map, libsvm_labels, sparse_lines
+from boostsvm.data.formats.libsvm.writer import label_map, libsvm_labels, sparse_lines
 from boostsvm.data.preprocessing.scaling import Scaling
 from boostsvm.errors import BoostSVMError, listed, option
 from boostsvm.model.trained import TrainedModel

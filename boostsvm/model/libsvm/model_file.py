@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from boostsvm.data.dataset import Schema
-from boostsvm.data.formats.libsvm import SparseRows, read_libsvm
+from boostsvm.data.formats.libsvm.reader import SparseRows, read_libsvm
 from boostsvm.data.infer.drift import overall_span
 from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.data.sources.unpacking import read_text

@@ -12,7 +12,9 @@ from boostsvm.errors import BoostSVMError
 from boostsvm.options.declaration import number_text
 from boostsvm.support.arrays import Floats, Ints, Matrix, assemble, entries, spans
 
+# LIBSVM holds each class label and each index in a C int.
 _INT_MAX = 2**31 - 1
+# Rows are written this many at a time, which bounds the memory for their text.
 _BLOCK_ROWS = 2000
 
 
@@ -25,7 +27,7 @@ def libsvm_labels(classes: Sequence[Label]) -> tuple[list[str], bool]:
 
 
 def sparse_lines(heads: Sequence[str], values: Matrix, indices: Ints) -> Iterator[bytes]:
-    """Blocks of lines: each row's head, then its nonzero INDEX:VALUE pairs."""
+    """Blocks of lines: each row's head (its label or coefficients), then its nonzero pairs."""
     if indices.max(initial=0) > _INT_MAX:
         raise BoostSVMError(f"LIBSVM cannot hold the feature index {indices.max()}; renumber it")
     prefixes = np.array([f" {index}:" for index in indices.tolist()], dtype=object)
@@ -34,6 +36,7 @@ def sparse_lines(heads: Sequence[str], values: Matrix, indices: Ints) -> Iterato
         # Real data repeats few values, so each is spelled once.
         distinct, places = np.unique(numbers, return_inverse=True)
         spelled = np.array(list(map(number_text, distinct.tolist())), dtype=object)
+        # Each row's head goes before its first pair.
         starts = np.searchsorted(rows, np.arange(block.stop - block.start))
         openings = np.array(["\n" + head for head in heads[block]], dtype=object)
         pieces = np.insert(prefixes[columns] + spelled[places], starts, openings)
@@ -46,23 +49,28 @@ def label_map(classes: Sequence[Label]) -> str:
 
 
 def is_label_map(path: Path) -> bool:
+    """Whether the file starts as the text of `label_map` does."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
         return file.readline(10_000).startswith(b"1\t")
 
 
+def _row_labels(data: Dataset) -> list[str]:
+    if data.schema.classes is None:
+        return list(map(number_text, data.targets.tolist()))
+    known, _ = libsvm_labels(data.schema.classes)
+    # Classes that only a test file has get numbers of their own.
+    unseen_classes = max(0, data.targets.max() + 1 - len(known))
+    unused_numbers = (label for label in map(str, count(1)) if label not in known)
+    labels = known + list(islice(unused_numbers, unseen_classes))
+    return np.array(labels, dtype=object)[data.targets].tolist()
+
+
 def libsvm_lines(
     data: Dataset, values: Matrix, unseen_norms: Floats, indices: Ints
 ) -> Iterator[bytes]:
-    if data.schema.classes is None:
-        heads = list(map(number_text, data.targets.tolist()))
-    else:
-        labels = libsvm_labels(data.schema.classes)[0]
-        # Classes that only a test file has get numbers of their own.
-        free = (str(number) for number in count(1) if str(number) not in labels)
-        labels = labels + list(islice(free, max(0, data.targets.max() + 1 - len(labels))))
-        heads = np.array(labels, dtype=object)[data.targets].tolist()
+    """The data's labels with `values` as their features, whose columns have these `indices`."""
     if unseen_norms.any():
         # Features that training never saw count only through their norm, so one stands for all.
         rows, columns, numbers = entries(values)
@@ -71,4 +79,4 @@ def libsvm_lines(
         numbers = np.concatenate([numbers, np.sqrt(unseen_norms)])
         values = assemble(rows, columns, numbers, (len(data), len(indices) + 1))
         indices = np.append(indices, indices.max(initial=0) + 1)
-    return sparse_lines(heads, values, indices)
+    return sparse_lines(_row_labels(data), values, indices)

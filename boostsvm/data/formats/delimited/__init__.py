@@ -1,0 +1,1 @@
+"""Tables of separated values: CSV and its relatives."""

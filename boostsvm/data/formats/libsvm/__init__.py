@@ -1,0 +1,1 @@
+"""LIBSVM's sparse text format: a label and INDEX:VALUE pairs on each line."""
