@@ -65,6 +65,15 @@ def test_a_named_index_is_no_feature_and_holds_its_rows_together():
     assert (feature_names(data), data.subjects.codes.tolist()) == (["x", "n", "colour"], animals)
 
 
+def test_the_index_of_a_row_of_sums_is_left_out_with_it():
+    cages = pd.Index([f"cage {'abcdefghij'[row // 6]}" for row in range(COUNT)], name="cage")
+    frame = pd.DataFrame({name: np.abs(noise(n)) for n, name in enumerate("uvy")}, index=cages)
+    frame.loc["Total"] = frame.sum()
+    frame.to_parquet("d.parquet")
+    data = boostsvm.load("d.parquet", task="regression")
+    assert data.subjects.codes.tolist() == [row // 6 for row in range(COUNT)]
+
+
 def test_without_the_extra_the_message_says_how_to_install_it(monkeypatch, cli):
     file = saved(COLUMNS)
     monkeypatch.setitem(sys.modules, "pyarrow", None)

@@ -171,6 +171,12 @@ def test_a_duration_is_spelled_with_one_sign_and_all_its_hours(duration, text):
     assert cell_text(duration) == text
 
 
+def test_durations_of_any_length_or_sign_are_hours():
+    hours = [37.5 * row - 300 for row in range(COUNT)]
+    columns = {"x": noise(), "took": [datetime.timedelta(hours=h) for h in hours], "class": LABELS}
+    assert boostsvm.load(workbook(data=rows_of(columns))).features[:, 1].tolist() == hours
+
+
 def test_a_workbook_with_a_password_is_called_that():
     container = b"\xd0\xcf\x11\xe0" + bytes(508)
     xls_start = b"\x09\x08\x10\x00\x00\x06\x05\x00" + bytes(12)
