@@ -81,6 +81,12 @@ def _refuse_binary(data: bytes, text: str, is_unicode: bool, source: str) -> Non
         if pattern.match(data):
             cause = "it looks like UTF-16 without a byte-order mark"
             raise DataError(source, f"{cause}; add {option('encoding', encoding)}")
+    zero_line = text.count("\n", 0, text.find("\0")) + 1
+    if is_unicode and zero_line > 1:
+        # The file starts as text.
+        raise DataError(
+            source, "it holds a zero byte; remove it, or fetch the file again", zero_line
+        )
     raise DataError(source, BINARY_FILE)
 
 

@@ -94,6 +94,11 @@ def test_a_binary_file_is_called_that(content):
     assert "encoding" not in str(refusal.value)
 
 
+def test_a_zero_byte_in_a_text_is_refused_with_its_line():
+    with pytest.raises(BoostSVMError, match="line 3: it holds a zero byte"):
+        boostsvm.load(write("d", labelled("a", "b\0")))
+
+
 def test_an_ascii_file_does_not_wait_for_the_decoder_to_be_imported():
     program = "import sys, boostsvm; boostsvm.load('sample:iris'); assert 'bs4' not in sys.modules"
     subprocess.run([sys.executable, "-c", program], check=True)
