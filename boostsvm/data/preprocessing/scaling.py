@@ -22,6 +22,8 @@ from boostsvm.support.memory import require_memory
 
 # Sparse data with more cells than this stays sparse, if the kernel allows its origin to be moved.
 _MAX_DENSIFIED_CELLS = 1 << 24
+# In wide sparse data, a feature is shifted only if it is nonzero in this share of the rows.
+_DENSE_SHARE = 0.95
 # A scaled value smaller than this is what rounding has left of a zero.
 _ROUNDING_ERROR = 1e-12
 # Scaled values are cut off here, so that a new row far out of range still has a finite square.
@@ -91,20 +93,24 @@ class Scaling:
         cells = rows * len(features)
         is_large = may_shift and not arrays.is_dense(differences) and cells > _MAX_DENSIFIED_CELLS
         is_wide_and_sparse = False
+        stays_at_zero = np.zeros(len(features), dtype=bool)
         if is_large or len(features) > WIDE_FEATURES:
             unusual_rows = np.ravel((differences != 0).sum(axis=0))[features]
-            nonzero_cells = np.where(usual, rows - unusual_rows, unusual_rows).sum()
-            is_sparse = nonzero_cells < SPARSE_SHARE * cells
+            nonzero_rows = np.where(usual, rows - unusual_rows, unusual_rows)
+            is_sparse = nonzero_rows.sum() < SPARSE_SHARE * cells
             is_wide_and_sparse = len(features) > WIDE_FEATURES and is_sparse
+            # A dense feature, such as a measurement beside a wide category, has few zeros to keep.
+            stays_at_zero = is_wide_and_sparse & (nonzero_rows < _DENSE_SHARE * rows)
 
         if method == "standard":
             kept = differences[:, features]
-            centre = 0.0 if is_wide_and_sparse else np.ravel(kept.mean(axis=0)) + usual
+            means = np.ravel(kept.mean(axis=0)) + usual
+            centre = np.where(stays_at_zero, 0.0, means)
             low, high = _range_around(centre, np.sqrt(arrays.column_variances(kept)), low, high)
         if is_wide_and_sparse:
             # A range that is symmetric about 0 maps 0 to 0.
-            high = np.maximum(abs(low), abs(high))
-            low = -high
+            radius = np.maximum(abs(low), abs(high))
+            low, high = _range_around(0.0, radius, low, high, stays_at_zero)
         elif is_large:
             # A feature that is mostly at its usual value keeps its slope, but maps that value to 0.
             is_mostly_usual = 2 * unusual_rows < rows

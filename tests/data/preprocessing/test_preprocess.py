@@ -60,3 +60,15 @@ def test_values_that_leave_the_unit_range_or_fill_a_sliver_of_it_need_scaling(
     assert (
         needs_scaling(boostsvm.load(write_rows("d", points * factor + offset, labels))) == expected
     )
+
+
+@pytest.mark.parametrize("scale", ["minmax", "standard"])
+def test_a_wide_category_leaves_the_scaling_of_a_measurement_as_it_is(scale):
+    heights = np.random.default_rng(0).normal(170, 5, 2400).round(2)
+    rows = (f"{height},town{n % 1200},{n % 2}\n" for n, height in enumerate(heights))
+    path = write("d", "height,town,class\n" + "".join(rows))
+    with_towns = Preprocessor.fitted(boostsvm.load(path, categorical="town"), scale, MEMORY)
+    alone = Preprocessor.fitted(boostsvm.load(path, drop="town"), scale, MEMORY)
+    values = dense(with_towns[1])
+    np.testing.assert_allclose(values[:, 0], alone[1][:, 0], atol=1e-5)
+    assert np.count_nonzero(values[:, 1:]) == len(heights)
