@@ -22,15 +22,41 @@ _HEADER_BYTES = 128
 _TAG_BYTES = 8
 # The type of a variable that zlib has compressed, as MATLAB does by default.
 _COMPRESSED = 15
+# The type of a variable, or of a cell, that is not compressed.
+_MATRIX = 14
+# The types of the numbers and the text inside it.
+_VALUE_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 # Compressed bytes are expanded this many at a time. They can grow a thousandfold.
 _PACKED_BYTES = 1 << 14
 # An upper bound on what SciPy makes of each stored byte. Cell arrays and text grow the most.
 _BYTES_PER_STORED_BYTE = 6
 
 
+def _tag_layout(data: bytes) -> struct.Struct:
+    return struct.Struct("<II" if data[:_HEADER_BYTES].endswith(b"IM") else ">II")
+
+
+def _check_types(data: memoryview, tag: struct.Struct) -> None:
+    """SciPy crashes on an element of an unknown type, so a damaged file must not reach it."""
+    position = _HEADER_BYTES
+    while position < len(data):
+        kind, size = tag.unpack_from(data, position)
+        position += _TAG_BYTES
+        if kind == _MATRIX:
+            # Its parts follow as elements of their own.
+            continue
+        # An element of up to four bytes lies inside its tag, with its size beside its type.
+        small_size, kind = divmod(kind, 1 << 16)
+        if kind not in _VALUE_TYPES:
+            raise ValueError("an element has an unknown type")
+        if not small_size:
+            padding = -size % _TAG_BYTES
+            position += size + padding
+
+
 def _uncompressed(data: bytes, source: str, memory: int) -> io.BytesIO:
     """The file as it would be without compression, so that its true size is checked first."""
-    tag = struct.Struct("<II" if data[:_HEADER_BYTES].endswith(b"IM") else ">II")
+    tag = _tag_layout(data)
     file = io.BytesIO()
     file.write(data[:_HEADER_BYTES])
     start = _HEADER_BYTES
@@ -84,10 +110,12 @@ def read_variables(data: bytes, source: str, memory: int) -> dict[str, Any]:
         cause = "it is in MATLAB's version 7.3 format, which is HDF5"
         raise DataError(source, f"{cause}; save it again with save(FILE, 'X', 'Y', '-v7')")
     try:
+        file = _uncompressed(data, source, memory)
+        _check_types(file.getbuffer(), _tag_layout(data))
         with warnings.catch_warnings():
             # SciPy warns of objects that it cannot read, such as tables. They become None here.
             warnings.simplefilter("ignore")
-            variables = loadmat(_uncompressed(data, source, memory))
+            variables = loadmat(file)
         names = [name for name in variables if not name.startswith("__")]
         return {name: _as_matrix(variables[name]) for name in names}
     except BoostSVMError:

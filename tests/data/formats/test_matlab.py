@@ -131,3 +131,10 @@ def test_version_7_3_and_a_damaged_file_get_a_message():
     whole = Path(saved(X=X, Y=CODES)).read_bytes()
     with pytest.raises(BoostSVMError, match="cannot be read as a MATLAB file"):
         boostsvm.load(write("d", whole[:400]))
+
+
+def test_an_element_of_an_unknown_type_does_not_reach_scipy():
+    whole = Path(saved(compressed=False, X=X, Y=CODES)).read_bytes()
+    doubles = np.array([9, X.nbytes], dtype=np.uint32).tobytes()
+    with pytest.raises(BoostSVMError, match="an unknown type"):
+        boostsvm.load(write("d", whole.replace(doubles, b"\x08" + doubles[1:])))
