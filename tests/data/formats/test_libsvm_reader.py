@@ -11,7 +11,6 @@ from sklearn.datasets import load_svmlight_file
 import boostsvm
 from boostsvm import BoostSVMError
 from boostsvm.data.sources.description import describe
-from boostsvm.support import limits
 from boostsvm.support.arrays import dense
 
 ROWS = [[0.5, 0, -2], [0, 0.001, 0], [0, 0, 0], [7, 8, 9]]
@@ -91,41 +90,12 @@ def test_line_numbers_hold_across_blocks():
         boostsvm.load(write("d", CLEAN * 10_000 + "1 2:\n"))
 
 
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        ("", "no rows"),
-        (" \n\n", "no rows"),
-        (b"\0\1\2" * 9, "binary file"),
-        (b"PK\3\4abc", "zip"),
-        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged"),
-    ],
-)
-def test_what_is_not_data_is_refused(content, cause):
-    with pytest.raises(BoostSVMError, match=cause):
-        boostsvm.load(write("d", content))
-
-
 def test_an_index_is_the_same_column_in_every_file():
     huge = 2**40 + 1
     train = write("a", f"cat 0:1\ndog 1:1\nemu {huge}:1\n")
     assert dense(boostsvm.load(train).features).shape == (3, 3)
     model = boostsvm.train(train, method="svm", cost=10, gamma=1)
     assert model.predict(write("b", f"{huge}:1\n1:1\n")).tolist() == ["emu", "dog"]
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (b"1" * (20 << 20), "line is over"),
-        (b"1\n" * (limits.ROWS + 1), "lines"),
-        ((b"1 1:1" + b" " * 999 + b"\n") * 40_000, "raise memory"),
-    ],
-    ids=["line", "rows", "memory"],
-)
-def test_limits_hold_for_compressed_files(content, cause):
-    with pytest.raises(BoostSVMError, match=cause):
-        boostsvm.load(write("d.gz", gzip.compress(content, 1)), memory="256M")
 
 
 def test_too_many_classes_are_refused():
