@@ -17,7 +17,7 @@ from boostsvm.predictors.svm_pool import BLOCK_FEATURES
 from boostsvm.support.arrays import Floats, row_entries, spans
 from boostsvm.support.memory import require_memory
 from boostsvm.support.workers import Workers
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 from boostsvm.tuning.search import TunedCell
 
 # Which numbers are shown beside each predicted label.

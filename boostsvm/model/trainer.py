@@ -19,7 +19,7 @@ from boostsvm.splitting.grouping import Grouping
 from boostsvm.splitting.splitter import Splitter
 from boostsvm.support.arrays import Floats
 from boostsvm.support.workers import Workers
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.solver import Formulation
 from boostsvm.tuning.grid import Grid

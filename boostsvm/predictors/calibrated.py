@@ -25,7 +25,7 @@ from boostsvm.support.records import decoded, require
 from boostsvm.support.stored_parts import StoredParts
 from boostsvm.support.workers import Workers
 from boostsvm.svm.batch import LARGEST_LOG_ODDS, class_pairs
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 
 # As in LIBSVM, no class of a pair gets less than this chance.
 _LEAST_CHANCE = 1e-7

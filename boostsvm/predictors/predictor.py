@@ -14,7 +14,7 @@ from boostsvm.support.arrays import Floats, Ints, Targets
 from boostsvm.support.registry import Registry
 from boostsvm.support.stored_parts import StoredParts
 from boostsvm.support.workers import Workers
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 
 
 class Wanted(Flag):

@@ -15,7 +15,7 @@ from boostsvm.support.records import require
 from boostsvm.support.stored_parts import StoredParts
 from boostsvm.support.workers import Workers
 from boostsvm.svm.batch import SvmBatch, pair_place
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 
 # Many classes on many features would have more weights than this, so only the largest are given.
 _MOST_WEIGHTS = 1 << 18

@@ -15,7 +15,8 @@ from boostsvm.support.memory import require_memory
 from boostsvm.support.records import decoded, require
 from boostsvm.support.stored_parts import StoredParts, require_below
 from boostsvm.svm.batch import SvmBatch
-from boostsvm.svm.kernels import Kernel, Points
+from boostsvm.svm.kernels import Kernel
+from boostsvm.svm.points import Points
 from boostsvm.views.partition import Partition
 from boostsvm.views.view import VIEWS, View
 

@@ -12,7 +12,7 @@ from boostsvm.predictors.stored_members import read_members, write_members
 from boostsvm.support.arrays import distinct, row_entries
 from boostsvm.support.records import decoded
 from boostsvm.support.stored_parts import StoredParts
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 
 # A block of rows has about this many features in all. Its size never depends on the budget or on
 # the jobs, so that the last bits of a matrix product cannot depend on them either.

@@ -26,7 +26,7 @@ from boostsvm.support.records import require
 from boostsvm.support.stored_parts import StoredParts
 from boostsvm.support.workers import Workers
 from boostsvm.svm.batch import Keep, Outputs, join, pool, pool_size
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 from boostsvm.views.view import viewed
 
 # The members' own rankings break ties with this weight, too small to outweigh a share of the vote.

@@ -18,7 +18,7 @@ from boostsvm.support.records import require
 from boostsvm.support.stored_parts import StoredParts, require_moderate
 from boostsvm.support.workers import Workers
 from boostsvm.svm.batch import LARGEST_LOG_ODDS, class_pairs
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 from boostsvm.views.view import viewed
 
 # A thread maps and evaluates at most this many rows for one member at a time.

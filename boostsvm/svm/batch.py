@@ -14,12 +14,18 @@ from boostsvm.svm.kernels import Kernel
 
 # Log odds beyond this are certainty, and are clipped so that they cannot overflow.
 LARGEST_LOG_ODDS = 50
-_BLOCK_ENTRIES = 1 << 18
-_POOL_ENTRIES = 1 << 23
+# A block of rows has about this many kernel values, which stay in the processor's cache.
+_BLOCK_KERNEL_VALUES = 1 << 18
+# With fewer rows than this in a block, the matrix products would be slow.
+_LEAST_BLOCK_ROWS = 96
+# A block's partial decision values are at most this many numbers, which bounds its memory.
+_BLOCK_DECISIONS = 1 << 21
+# Pooled SVMs have at most this many coefficients.
+_POOL_COEFFICIENTS = 1 << 23
 
 
 class Keep(Flag):
-    """What an evaluation keeps. Predictions come at no cost."""
+    """Which `Outputs` an evaluation keeps. It always keeps the predictions."""
 
     PREDICTIONS = 0
     RANKING = 1
@@ -37,26 +43,30 @@ class Outputs(NamedTuple):
 
     def at(self, *index: Any) -> "Outputs":
         """Some rows; or, given two indices, some SVMs and rows."""
-        return Outputs._make(part if part is None else part[..., *index] for part in self)
+        return Outputs._make(None if part is None else part[..., *index] for part in self)
 
 
 @dataclass(frozen=True, eq=False)
 class SvmBatch:
     """One or more SVMs that share a kernel and a pool of support vectors.
 
-    With K classes, `support` lists training rows class by class, from `bounds[c]` on. Against
-    class d, a vector of class c has the coefficient `coef[d - (d > c), svm, vector]`. Pairs run
-    (0, 1), (0, 2), ..., and a positive decision is for the class of lower `rank`, LIBSVM's
-    order of classes. Classes that training lacked rank last and lose every pair. A regression
-    has one group of vectors, one pair and no ranks.
+    As in LIBSVM, an SVM of K classes has a decision function for each pair of classes. The pairs
+    are in the order (0, 1), (0, 2), ..., (1, 2), ... A regression has no classes and one function.
     """
 
     kernel: Kernel
+    # The training rows that are support vectors, class by class.
     support: Ints
+    # Class c's vectors are support[bounds[c] : bounds[c + 1]]. A regression has one such run.
     bounds: Ints
+    # αy, by slot, SVM and vector. A vector has a slot for each other class, in ascending order.
     coef: Floats
+    # What is subtracted from the decision value, by pair and SVM.
     rho: Floats
+    # By class and SVM: the class's place in LIBSVM's order. A positive decision value is for the
+    # class of lower rank. Classes that training lacked rank last and lose every pair.
     rank: Ints
+    # For each SVM: whether LIBSVM gave up at its iteration cap.
     capped: Flags
 
     def __len__(self) -> int:
@@ -77,7 +87,8 @@ class SvmBatch:
     @cached_property
     def reversed_pairs(self) -> Flags:
         """For each pair and SVM, whether a positive decision is for the pair's second class."""
-        return self.rank[self.pairs[0]] > self.rank[self.pairs[1]]
+        first, second = self.pairs
+        return self.rank[first] > self.rank[second]
 
     @property
     def signs(self) -> Floats:
@@ -85,53 +96,59 @@ class SvmBatch:
 
     def decisions(self, kernel_values: Floats) -> Floats:
         """Decision values by pair, SVM and row, from the kernel between support and rows."""
-        slots, count, _ = self.coef.shape
+        slots, svms, vectors = self.coef.shape
         rows = kernel_values.shape[1]
-        flat = self.coef.reshape(slots * count, len(self.support))
+        coef = self.coef.reshape(slots * svms, vectors)
         # An infeasible ν leaves LIBSVM's coefficients infinite; its votes are kept as they are.
         with np.errstate(invalid="ignore", over="ignore"):
             if self.classes <= 2:
-                return (flat @ kernel_values)[None] - self.rho[..., None]
-            sums = np.empty((self.classes, slots, count, rows))
-            for group, out in enumerate(sums):
-                part = slice(self.bounds[group], self.bounds[group + 1])
-                np.matmul(flat[:, part], kernel_values[part], out=out.reshape(-1, rows))
+                return (coef @ kernel_values)[None] - self.rho[..., None]
+            # A pair's decision value has one part from the vectors of each of its two classes.
+            parts = np.empty((self.classes, slots, svms, rows))
+            for code, part in enumerate(parts):
+                own = slice(self.bounds[code], self.bounds[code + 1])
+                np.matmul(coef[:, own], kernel_values[own], out=part.reshape(-1, rows))
             first, second = self.pairs
-            decisions = sums[first, second - 1]
-            decisions += sums[second, first]
+            decisions = parts[first, second - 1]
+            decisions += parts[second, first]
             decisions -= self.rho[..., None]
         return decisions
 
     def oriented(self, decisions: Floats) -> Floats:
-        """Turned in place, so that a positive value is for the pair's first class."""
+        """The decisions, changed in place so that a positive one is for a pair's first class."""
         if self.classes:
             decisions *= self.signs[..., None]
         return decisions
 
     def outputs(self, kernel_values: Floats, keep: Keep) -> Outputs:
         decisions = self.decisions(kernel_values)
+        kept_decisions = decisions if Keep.DECISIONS in keep else None
         if not self.classes:
-            return Outputs(decisions[0], None, decisions if Keep.DECISIONS in keep else None)
+            return Outputs(decisions[0], None, kept_decisions)
         first_wins = (decisions > 0) ^ self.reversed_pairs[..., None]
-        if self.classes == 2 and not keep:
+        if self.classes == 2 and keep == Keep.PREDICTIONS:
             return Outputs((~first_wins[0]).astype(np.int16))
-        # Counting a loss as -1 shifts each class's total by the pairs in which it comes second.
+        # Class c comes second in c pairs. It has won all of those but the ones subtracted here.
         wins = self._net_by_class(first_wins.astype(np.int16))
         wins += np.arange(self.classes, dtype=np.int16)[:, None, None]
         # As in LIBSVM, tied votes go to the class of lowest rank.
-        keys = wins * np.int32(self.classes) - self.rank.astype(np.int32)[..., None]
-        winners, ranking = keys.argmax(axis=0).astype(np.int16), None
-        decisions = self.oriented(decisions) if keep else decisions
+        standings = wins * np.int32(self.classes) - self.rank.astype(np.int32)[..., None]
+        predictions = standings.argmax(axis=0).astype(np.int16)
+        if keep != Keep.PREDICTIONS:
+            self.oriented(decisions)
+        ranking = None
         if Keep.RANKING in keep:
             strength = self._net_by_class(np.nan_to_num(decisions, posinf=0, neginf=0))
+            # The strength is squeezed between −½ and ½, so that it only breaks ties.
             ranking = wins + strength / (2 * (1 + abs(strength)))
-        return Outputs(winners, ranking, decisions if Keep.DECISIONS in keep else None)
+        return Outputs(predictions, ranking, kept_decisions)
 
     def _net_by_class(self, by_pair: Targets) -> Targets:
-        """Each pair's value added to its first class and taken from its second."""
+        """Each pair's value added to its first class and subtracted from its second."""
         totals = np.zeros((self.classes, *by_pair.shape[1:]), dtype=by_pair.dtype)
         start = 0
         for first in range(self.classes - 1):
+            # The pairs with this first class are consecutive, one for each later class.
             run = by_pair[start : start + self.classes - 1 - first]
             totals[first] += run.sum(axis=0, dtype=run.dtype)
             totals[first + 1 :] -= run
@@ -140,41 +157,53 @@ class SvmBatch:
 
     def row_blocks(self, rows: int) -> list[slice]:
         """Blocks of rows whose kernel values and decisions take little memory."""
-        for_decisions = 8 * _BLOCK_ENTRIES // (len(self) * max(1, self.classes) ** 2)
-        for_kernel = max(96, _BLOCK_ENTRIES // (len(self.support) + 1))
-        return list(spans(rows, min(for_decisions, for_kernel)))
+        most_for_decisions = _BLOCK_DECISIONS // (len(self) * max(1, self.classes) ** 2)
+        most_for_kernel = max(_LEAST_BLOCK_ROWS, _BLOCK_KERNEL_VALUES // (len(self.support) + 1))
+        return list(spans(rows, min(most_for_decisions, most_for_kernel)))
 
     def evaluate(
         self, kernel_to: Callable[[slice], Floats], rows: int, keep: Keep, workers: Workers
     ) -> Outputs:
-        """Outputs for `rows` rows, given the kernel between the support and any block of them."""
+        """Outputs for `rows` rows. `kernel_to` gives the kernel from the support to a block."""
         blocks = self.row_blocks(rows)
-        # One block takes less time than handing it to a thread.
-        parts = (workers if len(blocks) > 1 else workers.single()).map(
-            lambda block: self.outputs(kernel_to(block), keep), blocks
-        )
+        if len(blocks) <= 1:
+            # One block takes less time than handing it to a thread.
+            workers = workers.single()
+        parts = workers.map(lambda block: self.outputs(kernel_to(block), keep), blocks)
         return join(parts, axis=-1)
 
 
 @cache
 def class_pairs(classes: int) -> tuple[Ints, Ints]:
+    """The first and the second class of each pair, in the order (0, 1), (0, 2), ..., (1, 2), ..."""
     first, second = np.triu_indices(classes, 1)
     return first, second
 
 
 def pair_place(low: Any, high: Any, classes: int) -> Any:
-    """Where a pair of classes comes in (0, 1), (0, 2), ..., (1, 2), ..."""
+    """Where the pair of a lower and a higher class comes in that order. They may be arrays."""
     return low * (2 * classes - low - 3) // 2 + high - 1
 
 
-def own_pairs(labels: Ints, classes: int) -> tuple[Ints, Ints]:
-    """By rival and row: the rival class, and the place of its pair with the row's own."""
+def rival_classes(labels: Ints, classes: int) -> Ints:
+    """By slot and row: the classes other than the row's own, in ascending order."""
     slots = np.arange(classes - 1)[:, None]
-    rivals = slots + (slots >= labels)
+    return slots + (slots >= labels)
+
+
+def rival_slot(rival: Any, own: Any) -> Any:
+    """Where a rival comes among the classes other than a row's own. They may be arrays."""
+    return rival - (rival > own)
+
+
+def own_pairs(labels: Ints, classes: int) -> tuple[Ints, Ints]:
+    """By slot and row: the rival class, and the place of its pair with the row's own class."""
+    rivals = rival_classes(labels, classes)
     return rivals, pair_place(np.minimum(rivals, labels), np.maximum(rivals, labels), classes)
 
 
 def join(parts: Sequence[Outputs], axis: int) -> Outputs:
+    """The outputs concatenated along the rows (axis -1) or along the SVMs (axis -2)."""
     if len(parts) == 1:
         return parts[0]
     return Outputs._make(
@@ -184,30 +213,29 @@ def join(parts: Sequence[Outputs], axis: int) -> Outputs:
 
 
 def pool_size(svms: SvmBatch, vectors: int) -> int:
-    """How many such SVMs to pool over `vectors` support vectors, within a bounded array."""
-    return max(1, _POOL_ENTRIES // (len(svms.coef) * (vectors + 1)))
+    """How many SVMs like these may be pooled, if they have up to so many support vectors in all."""
+    slots = len(svms.coef)
+    return max(1, _POOL_COEFFICIENTS // (slots * (vectors + 1)))
 
 
 def pool(singles: Sequence[SvmBatch]) -> SvmBatch:
-    """Single SVMs with one kernel as one stack, so that each shared vector is evaluated once."""
+    """Single SVMs with one kernel as one batch, so that each shared vector is evaluated once."""
     if len(singles) == 1:
         return singles[0]
-    support, first, places = np.unique(
-        np.concatenate([single.support for single in singles]),
-        return_index=True,
-        return_inverse=True,
-    )
-    classes = np.concatenate([single.support_classes for single in singles])[first]
-    order, bounds = group_rows(classes, len(singles[0].bounds) - 1)
+    all_vectors = np.concatenate([single.support for single in singles])
+    all_classes = np.concatenate([single.support_classes for single in singles])
     owners = np.repeat(np.arange(len(singles)), [len(single.support) for single in singles])
+    support, first_seen, places = np.unique(all_vectors, return_index=True, return_inverse=True)
+    by_class, bounds = group_rows(all_classes[first_seen], len(singles[0].bounds) - 1)
+    places = np.argsort(by_class)[places]
     coef = np.zeros((len(singles[0].coef), len(singles), len(support)))
-    coef[:, owners, np.argsort(order)[places]] = np.hstack([one.coef[:, 0] for one in singles])
+    coef[:, owners, places] = np.hstack([single.coef[:, 0] for single in singles])
     return SvmBatch(
-        singles[0].kernel,
-        support[order],
-        bounds,
-        coef,
-        np.hstack([single.rho for single in singles]),
-        np.hstack([single.rank for single in singles]),
-        np.concatenate([single.capped for single in singles]),
+        kernel=singles[0].kernel,
+        support=support[by_class],
+        bounds=bounds,
+        coef=coef,
+        rho=np.hstack([single.rho for single in singles]),
+        rank=np.hstack([single.rank for single in singles]),
+        capped=np.concatenate([single.capped for single in singles]),
     )

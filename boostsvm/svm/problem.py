@@ -6,19 +6,23 @@ import numpy as np
 
 from boostsvm.splitting.splitter import Splitter
 from boostsvm.support.arrays import Floats, Ints, Targets
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 from boostsvm.svm.solver import Formulation
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """Preprocessed rows and their targets, with all that an SVM needs but its kernel and C."""
+
     points: Points
+    # Class codes from 0, or the numbers of a regression.
     targets: Targets
-    # 0 for a regression.
+    # The number of classes, which is 0 for a regression.
     classes: int
     formulation: Formulation
+    # What C is multiplied by for each class.
     class_weights: Floats
-    # The codes of the labels -1 and +1, if the data has both.
+    # The codes of the labels -1 and +1, if the data has both. LIBSVM treats them specially.
     minus_plus: tuple[int, int] | None = None
     splitter: Splitter = field(default_factory=Splitter)
     # What each class's rows count for in the tuning metric, if they differ.
@@ -41,18 +45,18 @@ class Problem:
 
     @property
     def lenient(self) -> "Problem":
-        """For use on folds, which like draws can leave ν infeasible."""
+        """The problem for use on folds, where ν is lowered if their rows make it infeasible."""
         return replace(self, formulation=replace(self.formulation, on_draws=True))
 
     def class_order(self, codes: Ints) -> list[int]:
         """The classes in `codes` as LIBSVM orders them: by first appearance, but +1 before -1."""
-        present, first = np.unique(codes, return_index=True)
-        order: list[int] = present[np.argsort(first)].tolist()
+        present, first_rows = np.unique(codes, return_index=True)
+        order: list[int] = present[np.argsort(first_rows)].tolist()
         return order[::-1] if tuple(order) == self.minus_plus else order
 
 
 def largest_pair(strata: Ints) -> int:
-    """The rows of the largest problem that LIBSVM will be given."""
+    """How many rows the two largest classes have, which is the most that one solve can have."""
     return int(np.sort(np.bincount(strata))[-2:].sum())
 
 

@@ -34,16 +34,25 @@ from boostsvm.svm.kernels import Kernel
 
 Addresses = NDArray[np.uintp]
 
+# LIBSVM's svm_node.
 NODE = np.dtype([("index", np.int32), ("value", np.float64)], align=True)
 # SMO can overshoot on its way, so a solution counts as free of C only well below the bound.
 _FREE_OF_BOUND = 0.5
+# Feature nodes are made in blocks of about this many, since making them takes thrice their room.
+_BLOCK_NODES = 1 << 18
+# This index marks the node that ends a row.
+_END_OF_ROW = -1
 
 
 class _Problem(ctypes.Structure):
+    """svm_problem: the number of rows, their targets and their addresses."""
+
     _fields_ = (("l", c_int), ("y", c_void_p), ("x", c_void_p))
 
 
 class _Parameter(ctypes.Structure):
+    """svm_parameter."""
+
     _fields_ = (
         ("svm_type", c_int),
         ("kernel_type", c_int),
@@ -92,8 +101,9 @@ class _Library:
         self.train = ctypes.CDLL(paths[0]).svm_train
         self.train.restype = POINTER(_Model)
         # Short calls keep the GIL: handing it over would cost more than they do.
-        self.quick = ctypes.PyDLL(paths[0])
-        openmp = ctypes.PyDLL("vcomp140") if sys.platform == "win32" else self.quick
+        self.with_gil = ctypes.PyDLL(paths[0])
+        openmp = ctypes.PyDLL("vcomp140") if sys.platform == "win32" else self.with_gil
+        # A build without OpenMP lacks this function.
         self.set_threads = getattr(openmp, "omp_set_num_threads", lambda threads: None)
 
 
@@ -102,6 +112,7 @@ _this_thread = threading.local()
 
 
 def _on_c_stderr(cookie: int, start: int, size: int) -> int:
+    """Note LIBSVM's warning about its iteration cap, and pass any other text on."""
     text = ctypes.string_at(start, size)
     if b"max number of iterations" in text:
         _this_thread.capped = True
@@ -114,6 +125,8 @@ _stderr_writer = ctypes.CFUNCTYPE(c_ssize_t, c_void_p, c_void_p, c_size_t)(_on_c
 
 
 class _StreamFunctions(ctypes.Structure):
+    """glibc's cookie_io_functions_t, which defines a custom stream."""
+
     _fields_ = (("read", c_void_p), ("write", c_void_p), ("seek", c_void_p), ("close", c_void_p))
 
 
@@ -135,69 +148,83 @@ def _stderr_filter() -> tuple[c_void_p, int] | None:
 
 
 def _silence(undo: ExitStack) -> None:
-    quick = _library().quick
-    # A Python hook would take the GIL in mid-solve. This C function reads four bytes and returns.
-    quick.svm_set_print_string_function(quick.svm_get_svm_type)
-    undo.callback(quick.svm_set_print_string_function, None)
-    if (found := _stderr_filter()) is not None:
-        variable, stream = found
-        undo.callback(setattr, variable, "value", variable.value)
-        variable.value = stream
+    """Keep LIBSVM from printing, until `undo` is closed."""
+    library = _library().with_gil
+    # A print hook written in Python would take the GIL in mid-solve. svm_get_svm_type serves as a
+    # C hook that does nothing: it reads the first four bytes of the text and returns.
+    library.svm_set_print_string_function(library.svm_get_svm_type)
+    undo.callback(library.svm_set_print_string_function, None)
+    stderr_filter = _stderr_filter()
+    if stderr_filter is not None:
+        c_stderr, stream = stderr_filter
+        undo.callback(setattr, c_stderr, "value", c_stderr.value)
+        c_stderr.value = stream
 
 
 _silenced = SharedSetting(_silence)
 
 
-def feature_nodes(values: Matrix) -> tuple[NDArray[Any], Addresses]:
-    """Rows as LIBSVM's sparse nodes, and the address of each row. Keep the nodes alive."""
+class FeatureNodes(NamedTuple):
+    """Rows in LIBSVM's sparse form. Their addresses are valid as long as the nodes exist."""
+
+    nodes: NDArray[Any]
+    addresses: Addresses
+
+
+def feature_nodes(values: Matrix) -> FeatureNodes:
+    """Each row gets a node for every nonzero value, and then one that ends it."""
     count = values.shape[0]
-    nodes = np.zeros(
-        (count_nonzero(values) if is_dense(values) else values.nnz) + count, dtype=NODE
-    )
-    starts, used = np.empty(count, dtype=np.int64), 0
-    # A block at a time, since the entries take three times the room of their nodes.
-    for block in spans(count, (1 << 18) // row_entries(values)):
+    nonzeros = count_nonzero(values) if is_dense(values) else values.nnz
+    nodes = np.zeros(nonzeros + count, dtype=NODE)
+    starts = np.empty(count, dtype=np.int64)
+    used = 0
+    for block in spans(count, _BLOCK_NODES // row_entries(values)):
         rows, columns, numbers = entries(values[block])
-        own = np.arange(block.stop - block.start)
-        part = nodes[used : used + len(rows) + len(own)]
-        part["index"] = -1
-        places = np.arange(len(rows)) + rows
-        part["index"][places], part["value"][places] = columns + 1, numbers
-        starts[block] = used + np.searchsorted(rows, own) + own
-        used += len(part)
-    return nodes, (nodes.ctypes.data + starts * NODE.itemsize).astype(np.uintp)
+        block_rows = np.arange(block.stop - block.start)
+        block_nodes = nodes[used : used + len(numbers) + len(block_rows)]
+        block_nodes["index"] = _END_OF_ROW
+        # Each earlier row's ending node moves a value one place further.
+        places = np.arange(len(numbers)) + rows
+        block_nodes["index"][places] = columns + 1
+        block_nodes["value"][places] = numbers
+        starts[block] = used + np.searchsorted(rows, block_rows) + block_rows
+        used += len(block_nodes)
+    return FeatureNodes(nodes, (nodes.ctypes.data + starts * NODE.itemsize).astype(np.uintp))
 
 
 @dataclass(frozen=True, eq=False)
 class Formulation:
-    """svm-train's -s, -e, -n, -p and -h."""
+    """The optimisation problem and how it is solved: svm-train's -s, -e, -n, -p and -h."""
 
     svm_type: str = "c-svc"
     tolerance: float = 0.001
     nu: float = 0.5
     epsilon: float = 0.1
     shrinking: bool = True
-    # Whether the rows are a random draw, on which a ν that suits all rows can be infeasible.
+    # Whether the rows are random draws. A ν that suits all the rows can be infeasible on those.
     on_draws: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class SolverInput:
-    """Rows for LIBSVM: addresses into a kernel table or, if not `tabled`, into feature nodes."""
+class SolverInput(NamedTuple):
+    """The rows of one call to LIBSVM, and what the call may use."""
 
     addresses: Addresses
     kernel: Kernel
+    # Whether the addresses are of a kernel table's rows, rather than of feature nodes.
     tabled: bool
     cache_megabytes: float
+    # OpenMP's threads, which compute LIBSVM's own kernel.
     threads: int = 1
 
 
 class Solution(NamedTuple):
-    """svm_train's model. Support vectors are places among the rows, grouped by class."""
+    """A copy of svm_train's model. Its classes are in the order of their first rows."""
 
+    # The support vectors, as places among the rows, class by class.
     support: NDArray[Any]
-    # By each other class, and support vector.
+    # αy, by rival class and support vector.
     coef: Floats
+    # For each pair of classes.
     rho: Floats
     # Whether LIBSVM gave up at its iteration cap.
     capped: bool
@@ -242,7 +269,7 @@ def solutions(
                 [ctypes.string_at(start, 8 * count) for start in model.sv_coef[:others]]
             )
             rho = np.array(model.rho[: others * (others + 1) // 2])
-            library.quick.svm_free_and_destroy_model(ctypes.byref(address))
+            library.with_gil.svm_free_and_destroy_model(ctypes.byref(address))
             yield Solution(
                 support, np.frombuffer(coef).reshape(others, count), rho, _this_thread.capped
             )

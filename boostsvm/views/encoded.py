@@ -6,7 +6,7 @@ import numpy as np
 
 from boostsvm.support.arrays import Floats, Ints
 from boostsvm.support.records import require
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 from boostsvm.views.view import View, dense_points
 
 # The shares are counted in overlapping, bell-shaped bins over the range of the mixed view.

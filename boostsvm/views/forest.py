@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from boostsvm.support.arrays import Flags, Floats, Ints, Targets
 from boostsvm.support.records import require
 from boostsvm.support.stored_parts import require_below, require_vectors
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 from boostsvm.views.view import View
 
 _MOST_LEVELS = 16

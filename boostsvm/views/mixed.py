@@ -7,7 +7,7 @@ import numpy as np
 from boostsvm.support.arrays import Floats
 from boostsvm.support.records import require
 from boostsvm.support.stored_parts import require_moderate, require_vectors
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 from boostsvm.views.view import View, dense_points
 
 # A z-score is squashed to stay within this bound.

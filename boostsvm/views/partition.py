@@ -10,7 +10,7 @@ import numpy as np
 from boostsvm.support.arrays import Floats, Ints, Matrix, spans
 from boostsvm.support.records import require
 from boostsvm.support.stored_parts import require_below, require_moderate, require_vectors
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 
 # Each half also takes this share of the rows from across the cut, up to a share of a part's size.
 _OVERLAP, _MOST_OVERLAP = 0.05, 0.25

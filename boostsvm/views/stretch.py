@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from boostsvm.support.arrays import Floats, multiplied
 from boostsvm.support.records import require
 from boostsvm.support.stored_parts import require_moderate
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 from boostsvm.views.view import View
 
 

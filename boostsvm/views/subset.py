@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from boostsvm.support.arrays import Ints, is_dense
 from boostsvm.support.stored_parts import require_below, require_vectors
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 from boostsvm.views.view import View
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from boostsvm.support.arrays import Floats, Ints, as_sparse, multiplied
 from boostsvm.support.records import require
 from boostsvm.support.stored_parts import require_moderate
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 from boostsvm.views.view import View, class_indicators
 
 # This keeps a row or a feature of zeros from a division by zero.

@@ -7,7 +7,7 @@ import numpy as np
 
 from boostsvm.support.arrays import Floats, Ints, is_dense, row_entries, spans, stacked
 from boostsvm.support.registry import Registry
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 
 # Dense rows are mapped in blocks of this many cells, as a view can make several copies of them.
 _BLOCK_CELLS = 1 << 17

@@ -7,7 +7,7 @@ import numpy as np
 from boostsvm.support.arrays import Floats, Ints
 from boostsvm.support.records import require
 from boostsvm.support.stored_parts import require_moderate, require_vectors
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 from boostsvm.views.view import View, class_indicators, dense_points
 
 # An axis has length 1, but rounding can stretch one of no variance by up to about this much.

@@ -12,7 +12,8 @@ from scipy.spatial.distance import cdist
 from boostsvm.methods.boost_plus import stagewise
 from boostsvm.predictors.weighted_sum import probabilities
 from boostsvm.svm.fit import fit_at_once
-from boostsvm.svm.kernels import Kernel, Points
+from boostsvm.svm.kernels import Kernel
+from boostsvm.svm.points import Points
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.solver import Formulation
 from boostsvm.svm.table import KernelTable, RoughTable, rough

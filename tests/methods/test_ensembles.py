@@ -15,7 +15,8 @@ from boostsvm.methods.training import Training
 from boostsvm.options.settings import METHODS, Settings
 from boostsvm.predictors.ballots import Ballots
 from boostsvm.support.workers import Workers
-from boostsvm.svm.kernels import Kernel, Points
+from boostsvm.svm.kernels import Kernel
+from boostsvm.svm.points import Points
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.solver import Formulation
 

@@ -15,7 +15,8 @@ from boostsvm.splitting.libsvm_folds import glibc_rand
 from boostsvm.support.workers import Workers
 from boostsvm.svm.fit import fit
 from boostsvm.svm.gram import GramCache, Workload
-from boostsvm.svm.kernels import Kernel, Points
+from boostsvm.svm.kernels import Kernel
+from boostsvm.svm.points import Points
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.solver import Formulation
 

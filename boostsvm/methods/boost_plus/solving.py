@@ -11,7 +11,8 @@ from boostsvm.options.settings import Settings
 from boostsvm.support.arrays import Ints, is_dense
 from boostsvm.svm.batch import SvmBatch
 from boostsvm.svm.fit import fit_at_once
-from boostsvm.svm.kernels import Kernel, Points
+from boostsvm.svm.kernels import Kernel
+from boostsvm.svm.points import Points
 from boostsvm.svm.problem import Problem
 from boostsvm.svm.table import BaseTable, KernelTable, RoughTable, rough
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from boostsvm.support.arrays import SPARSE_SHARE, WIDE_FEATURES, Ints, count_nonzero
-from boostsvm.svm.kernels import Points
+from boostsvm.svm.points import Points
 from boostsvm.svm.problem import Problem
 from boostsvm.views.encoded import Encoded
 from boostsvm.views.forest import Forest

@@ -27,7 +27,8 @@ from boostsvm.support import limits
 from boostsvm.support.arrays import Floats, Ints, assemble, distinct, group_rows
 from boostsvm.support.records import DAMAGE, require
 from boostsvm.svm.batch import SvmBatch, class_pairs, pair_place
-from boostsvm.svm.kernels import Kernel, Points
+from boostsvm.svm.kernels import Kernel
+from boostsvm.svm.points import Points
 
 _UNSUPPORTED = {
     "svm_type one_class": "it is a one-class SVM",
