@@ -24,7 +24,7 @@ from boostsvm.support.arrays import Matrix, dense, entries, is_dense
 from boostsvm.support.memory import require_memory
 
 # Upper bounds, as measured, on what preparing takes for a table's cell and for a sparse entry.
-_BYTES_PER_CELL = 40
+_BYTES_PER_CELL = 60
 _BYTES_PER_ENTRY = 100
 
 
