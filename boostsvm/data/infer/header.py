@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from boostsvm.data.dataset import Schema
 from boostsvm.data.formats.cells import MARKER, JoinedRows, Row, sampled
+from boostsvm.data.formats.numerals import is_number
 from boostsvm.data.formats.quantities import quantity
 from boostsvm.data.formats.tokens import is_missing, number
 from boostsvm.data.infer.comments import is_numeric, is_title, is_word
@@ -146,15 +148,20 @@ def _is_surely_no_data(row: Row, below: list[Row], schema: Schema | None) -> boo
     """Whether several of the row's cells are foreign to their columns, and none fits its own."""
     # A row of units has a dash for each column without one.
     cells = ["" if are_placeholders([cell.strip()]) else cell for cell in row]
+    # These two tests settle most rows of data quickly.
+    if any(
+        is_number(cell) and is_number(under) for cell, under in zip(cells, below[0], strict=True)
+    ):
+        return False
+    # A category, or a marker such as "n.d.", comes again further down. A name or a unit does not.
+    pairs = (pair for other in below for pair in zip(cells, other, strict=True))
+    if any(cell == under and is_word(cell) for cell, under in pairs):
+        return False
     over_numbers, over_categories = _contrast(cells, below)
     are_foreign = [*over_numbers, *over_categories]
     # A word among numbers says more than a rare category does.
     needed = 2 if over_numbers else 3
-    if len(are_foreign) < needed or not all(are_foreign) or _has_known_category(row, schema):
-        return False
-    # A marker such as "n.d." comes again further down, where a name or a unit does not.
-    pairs = (pair for other in below for pair in zip(cells, other, strict=True))
-    return not any(cell == other and is_word(cell) for cell, other in pairs)
+    return len(are_foreign) >= needed and all(are_foreign) and not _has_known_category(row, schema)
 
 
 def _as_names(row: Row, width: int, below: list[Row]) -> Row | None:
@@ -189,6 +196,8 @@ class _HeaderSearch:
         self, rows: JoinedRows, comments: set[int], width: int, schema: Schema | None
     ) -> None:
         self._rows = rows
+        # Splitting a wide row is slow, and the samples overlap.
+        self._split_row = cache(rows.__getitem__)
         self._comments = comments
         self._width = width
         self._schema = schema
@@ -201,7 +210,7 @@ class _HeaderSearch:
         return self._full[bisect(self._full, place) :]
 
     def sample_below(self, place: int) -> list[Row]:
-        return [self._rows[other] for other in sampled(self._places_below(place))]
+        return list(map(self._split_row, sampled(self._places_below(place))))
 
     def first_after_titles(self) -> int:
         body = self.sample_below(-1)
@@ -235,11 +244,11 @@ class _HeaderSearch:
     def header_under_title(self, first: int, names: Row) -> Header | None:
         """A title can happen to have the table's width, but the header under it is fuller."""
         places = self._places_below(first)
-        lower = self.names_in(self._rows[places[0]], places[0]) if places else None
-        if lower is None:
-            return None
         is_short = len(self._rows[first]) < self._width
-        if is_short or sum(map(bool, lower)) > sum(map(bool, names)):
+        if not places or (all(names) and not is_short):
+            return None
+        lower = self.names_in(self._rows[places[0]], places[0])
+        if lower is not None and (is_short or sum(map(bool, lower)) > sum(map(bool, names))):
             return Header(lower, places[0], places[0] + 1)
         return None
 

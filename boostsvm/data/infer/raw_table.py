@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from boostsvm.data.dataset import Schema
-from boostsvm.data.formats.cells import Field, Table
+from boostsvm.data.formats.cells import Table
 from boostsvm.data.formats.numerals import respelled
 from boostsvm.data.formats.tokens import number
 from boostsvm.data.infer.columns import RawColumn
@@ -37,7 +37,7 @@ class RawTable:
         self.missing = (*(schema.missing if schema else ()), *map(str.strip, options.missing))
         self.columns = [
             # New rows get their units from the training columns, once they are matched to them.
-            RawColumn(position, field, self, None if schema else self._unit_of(field))
+            RawColumn(position, field, self, None if schema else column_unit(field, self.missing))
             for position, field in enumerate(table.fields)
         ]
         evidence = [column.decimal_evidence for column in self.columns]
@@ -49,12 +49,6 @@ class RawTable:
         self.is_sparse = any(column.is_sparse for column in self.columns)
         own_columns = self.columns[:-1] if self.has_label_apart else self.columns
         self.has_names = any(column.name for column in own_columns)
-
-    def _unit_of(self, field: Field) -> str | None:
-        if field.declared is not None:
-            return None
-        cells = field.unpacked()
-        return column_unit(cells, self.missing) if isinstance(cells, list) else None
 
     def remove_rows(self, rows: Ints) -> None:
         """Each column is then judged anew, by the rows that are left."""

@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import filterfalse, islice
 
+import numpy as np
+
+from boostsvm.data.formats.cells import Field
 from boostsvm.data.formats.numerals import is_number
 from boostsvm.data.formats.quantities import Quantity, quantity
-from boostsvm.data.formats.tokens import is_missing
+from boostsvm.data.formats.tokens import Tokens, is_missing
 from boostsvm.data.infer import dates
 from boostsvm.data.infer.stray_text import MANY_NUMBERS, is_stray_text
 
@@ -19,6 +22,8 @@ _ORDINAL_ENDINGS = {"st", "nd", "rd", "th"}
 _UNINFORMATIVE_CELLS = {"", "0", "?", "NA", "N/A", "NaN", "nan", "null", "NULL"}
 # This many of the other cells are looked at before a whole column is searched for a unit.
 _FIRST_CELLS = 10
+# Cells that hold only these characters have no unit.
+_PLAIN_NUMBERS = re.compile(r"[-+.,\deE ]*")
 # A column has no one unit if other cells, some in another unit, number over this share of its own.
 _OTHER_FORMS_SHARE = 0.25
 
@@ -36,21 +41,23 @@ def _are_codes(quantities: list[Quantity]) -> bool:
     return example.ends_in_letters and are_whole and are_few
 
 
-def _likely_unit(cells: Sequence[str]) -> str | None:
+def _likely_unit(cells: Iterable[str]) -> str | None:
     """The unit of most of the first cells. It spares other columns a search of all their cells."""
     first_cells = list(islice(filterfalse(_UNINFORMATIVE_CELLS.__contains__, cells), _FIRST_CELLS))
-    if all(map(is_number, first_cells)):
+    if _PLAIN_NUMBERS.fullmatch("".join(first_cells)):
         return None
     units = Counter(found.unit for found in map(quantity, first_cells) if found)
     return max(units, key=units.__getitem__, default=None)
 
 
-def column_unit(cells: Sequence[str], stated_missing: Container[str]) -> str | None:
+def column_unit(field: Field, stated_missing: Container[str]) -> str | None:
     """The unit of a training column, if its cells are numbers in one unit, but for stray text."""
-    unit = _likely_unit(cells)
+    if field.declared is not None or isinstance(field.cells, np.ndarray | Tokens):
+        return None
+    unit = _likely_unit(field.texts())
     if unit is None:
         return None
-    counts = Counter(map(str.strip, cells))
+    counts = Counter(map(str.strip, field.texts()))
     in_unit: dict[str, Quantity] = {}
     plain_numbers = []
     others = []

@@ -58,7 +58,7 @@ def _score(separator: str, sample: list[str], source: str) -> float:
     numbers = sum(map(is_number, cells))
     # "146 kg" is one number, but the "5 kg" of "1,5 kg" may be the tail of one.
     if separator != "," or any(map(_NO_DECIMAL_COMMA.search, sample)):
-        numbers += sum(quantity(cell) is not None for cell in cells)
+        numbers += sum(quantity(cell) is not None for cell in cells if " " in cell)
     number_share = numbers / max(1, len(cells))
     bonus = number_share if number_share >= _MIN_NUMBER_SHARE else 0
     return agreeing_rows / len(rows) * (1 + bonus)
