@@ -18,6 +18,7 @@ class GridCell(NamedTuple):
     log2g: float | None
 
 
+# Each cell's cross-validated metric, which is None where the metric is undefined.
 Rates = Mapping[GridCell, float | None]
 
 
@@ -30,11 +31,18 @@ def exponents(axis: tuple[float, float, float]) -> list[float]:
 
 
 def _middle_first(values: list[float]) -> list[float]:
+    """grid.py's order: the middle value, and then the two halves in turn, each in this order."""
     if len(values) <= 1:
         return values
     middle = len(values) // 2
-    halves = zip_longest(_middle_first(values[:middle]), _middle_first(values[middle + 1 :]))
-    return [values[middle], *(value for pair in halves for value in pair if value is not None)]
+    lower = _middle_first(values[:middle])
+    upper = _middle_first(values[middle + 1 :])
+    in_turn = [value for pair in zip_longest(lower, upper) for value in pair if value is not None]
+    return [values[middle], *in_turn]
+
+
+def _values_in_order(axis: Axis) -> list[float | None]:
+    return [None] if axis is None else list(_middle_first(exponents(axis)))
 
 
 class Grid(NamedTuple):
@@ -44,6 +52,7 @@ class Grid(NamedTuple):
     log2g: Axis
     fixed_cost: float
     fixed_gamma: float
+    # What each searched C is multiplied by, to suit the scale of a regression's target.
     cost_unit: float = 1.0
 
     def cost(self, log2c: float | None) -> float:
@@ -54,21 +63,22 @@ class Grid(NamedTuple):
 
     def cells(self) -> list[GridCell]:
         """In the order of grid.py with one worker: coarse first, refining each axis in turn."""
-        costs, gammas = (
-            [None] if axis is None else list(_middle_first(exponents(axis)))
-            for axis in (self.log2c, self.log2g)
-        )
+        costs = _values_in_order(self.log2c)
+        gammas = _values_in_order(self.log2g)
         if len(costs) * len(gammas) > limits.GRID_CELLS:
             raise BoostSVMError(f"the grid has over {limits.GRID_CELLS:,} cells; use larger steps")
         cells: list[GridCell] = []
-        c = g = 0
-        while c < len(costs) or g < len(gammas):
-            if c * len(gammas) < g * len(costs):
-                cells += [GridCell(costs[c], gamma) for gamma in gammas[:g]]
-                c += 1
+        used_costs = 0
+        used_gammas = 0
+        while used_costs < len(costs) or used_gammas < len(gammas):
+            # The axis with the smaller share used gets its next value, which is paired with the
+            # other axis's values so far.
+            if used_costs * len(gammas) < used_gammas * len(costs):
+                cells += [GridCell(costs[used_costs], gamma) for gamma in gammas[:used_gammas]]
+                used_costs += 1
             else:
-                cells += [GridCell(cost, gammas[g]) for cost in costs[:c]]
-                g += 1
+                cells += [GridCell(cost, gammas[used_gammas]) for cost in costs[:used_costs]]
+                used_gammas += 1
         return cells
 
     def edges(self, cell: GridCell) -> list[str]:
@@ -82,15 +92,20 @@ class Grid(NamedTuple):
 
 
 def better(metric: Metric, rates: Rates, best: GridCell | None, cell: GridCell) -> GridCell:
-    """A higher rate wins, as does an equal one at the same γ and a smaller C."""
+    """The better of the best so far and a later cell, by grid.py's rule.
+
+    The later cell wins by a better rate, or by an equal one at the same γ and a smaller C.
+    """
     if best is None:
         return cell
-    new, old = metric.merit(rates[cell]), metric.merit(rates[best])
-    cheaper = cell.log2g == best.log2g and (cell.log2c or 0) < (best.log2c or 0)
-    return cell if new > old or (new == old and cheaper) else best
+    merit = metric.merit(rates[cell])
+    best_merit = metric.merit(rates[best])
+    has_smaller_cost = cell.log2g == best.log2g and (cell.log2c or 0) < (best.log2c or 0)
+    return cell if merit > best_merit or (merit == best_merit and has_smaller_cost) else best
 
 
 def winner(metric: Metric, rates: Rates, order: Iterable[GridCell]) -> GridCell:
+    """The best of the cells that have a rate. Their order settles ties."""
     best = None
     for cell in order:
         if cell in rates:

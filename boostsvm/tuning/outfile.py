@@ -12,12 +12,16 @@ from boostsvm.options.settings import Settings
 from boostsvm.support.files import is_stream, write_file
 from boostsvm.tuning.grid import GridCell, Rates
 
+# Release 0.1.0 made a search's key from these options.
 _FIRST_RELEASE_OPTIONS = (
     "kernel cost gamma degree coef0 tolerance svm_type nu epsilon shrinking class_weight scale "
     "tune_folds tune_rows metric rounds sample_size target_error balance seed"
 )
 _NUMBER = r"(-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
+# A line is like 'log2c=5 log2g=-7 rate=83.3333', and lacks an axis that was not searched.
 _LINE = re.compile(rf"(?:log2c={_NUMBER}\s+)?(?:log2g={_NUMBER}\s+)?rate=(?:{_NUMBER}|n/a)")
+# Exponents that agree to this many decimals are the same.
+_EXPONENT_DECIMALS = 9
 
 
 def _line(cell: GridCell, rate: float | None) -> str:
@@ -30,11 +34,9 @@ def _record_path(path: Path) -> Path:
     return path.with_name(f".{path.name}.json")
 
 
-def _rounded(log2c: float | str | None, log2g: float | str | None) -> GridCell:
+def _rounded(exponent: float | str | None) -> float | None:
     """grid.py adds up its steps, so its 0.30000000000000004 is our 0.3."""
-    return GridCell(
-        *(None if value is None else round(float(value), 9) for value in (log2c, log2g))
-    )
+    return None if exponent is None else round(float(exponent), _EXPONENT_DECIMALS)
 
 
 def first_release_key(fingerprint: str, settings: Settings) -> str:
@@ -51,30 +53,38 @@ def write_rates(path: Path, order: list[GridCell], rates: Rates, search_key: str
     write_file(path, "".join(line + "\n" for line in lines))
 
 
+def _is_of_another_search(path: Path, lines: list[str], search_keys: tuple[str, ...]) -> bool:
+    """Without a record that describes these lines, as with grid.py's own file, nobody can tell."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        record = json.loads(_record_path(path).read_bytes())
+        return lines[0] in record["lines"] and record["search"] not in search_keys
+    return False
+
+
 def read_rates(
     path: Path, order: list[GridCell], *search_keys: str
 ) -> dict[GridCell, float | None]:
-    """The rates in the file for cells of this grid."""
+    """The file's rates for cells of this grid. Any of the keys identifies the present search."""
     try:
         # What follows the last line end was torn off in mid-write.
         lines = path.read_text("utf-8-sig", errors="replace").split("\n")[:-1]
     except OSError as error:
         cause = f"cannot resume from it: {error.strerror}; check the path, or start afresh"
         raise DataError(str(path), cause) from None
-    is_foreign = False
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        record = json.loads(_record_path(path).read_bytes())
-        is_foreign = lines[0] in record["lines"] and record["search"] not in search_keys
-    if is_foreign:
+    if _is_of_another_search(path, lines, search_keys):
         cause = f"its rates are for other data or settings; leave out {option('resume')}"
         raise DataError(str(path), cause)
-    cells = {_rounded(*cell): cell for cell in order}
+    cells = {(_rounded(cell.log2c), _rounded(cell.log2g)): cell for cell in order}
     rates: dict[GridCell, float | None] = {}
     for number, line in enumerate(lines, 1):
-        found = _LINE.fullmatch(line.strip())
-        if found is None and line.strip() and not line.startswith("#"):
+        if not line.strip() or line.startswith("#"):
+            continue
+        match = _LINE.fullmatch(line.strip())
+        if match is None:
             cause = f"{quoted(line)} is not like 'log2c=5 log2g=-7 rate=83.3'; remove the line"
             raise DataError(str(path), cause, number)
-        if found is not None and (cell := cells.get(_rounded(found[1], found[2]))):
-            rates[cell] = None if found[3] is None else float(found[3])
+        log2c, log2g, rate = match.groups()
+        cell = cells.get((_rounded(log2c), _rounded(log2g)))
+        if cell is not None:
+            rates[cell] = None if rate is None else float(rate)
     return rates

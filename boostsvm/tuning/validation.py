@@ -1,9 +1,9 @@
-"""Cross-validation of grid cells, in jobs of one γ on one fold."""
+"""Cross-validation of grid cells, in jobs that each try one γ on one fold."""
 
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,71 +12,90 @@ from boostsvm.metrics import Metric
 from boostsvm.splitting.splitter import Folds
 from boostsvm.support.arrays import Flags, Ints, spans
 from boostsvm.support.workers import Workers
-from boostsvm.svm.batch import Keep, Outputs, join
+from boostsvm.svm.batch import Keep, Outputs, SvmBatch, join
 from boostsvm.svm.fit import fit
 from boostsvm.svm.gram import GramCache, Workload
 from boostsvm.svm.kernels import Kernel
 from boostsvm.svm.problem import Problem
 from boostsvm.tuning.grid import Grid, GridCell
 
-_COSTS_IN_A_JOB = 32
-_SATURATED = 0.9
-_creating_cache = threading.Lock()
+# A job holds an SVM for each of its Cs, so a longer axis is cut into several jobs.
+_MOST_COSTS_IN_A_JOB = 32
+# An SVM is called saturated if its αs add up to more than this share of their upper bounds.
+_SATURATED_SHARE = 0.9
+_creating_grams = threading.Lock()
 
 
-class Walk(NamedTuple):
-    """A job: one γ and ascending Cs, trained without one fold and tested on it."""
+class FoldJob(NamedTuple):
+    """One kernel and some ascending Cs, to be trained without one fold and tested on it."""
 
     kernel: Kernel
     costs: tuple[float, ...]
     fold: int
 
 
-class WalkResult(NamedTuple):
+class FoldJobResult(NamedTuple):
     outputs: Outputs
-    # For each C: whether LIBSVM gave up, and whether nearly every α is at its bound.
+    # For each C: whether LIBSVM gave up at its iteration cap.
     capped: Flags
+    # For each C: whether nearly every α is at its bound.
     saturated: Flags
 
 
-@dataclass
 class FoldedProblem:
     """What all the jobs of a search share. Its kernel tables never leave the process."""
 
-    problem: Problem
-    folds: Folds
-    keep: Keep
-    # The solves that each kernel will serve, the number of kernels, and how many tables to keep.
-    solves: int
-    kernels: int
-    tables: int
-    _grams: GramCache | None = None
+    def __init__(
+        self,
+        problem: Problem,
+        folds: Folds,
+        keep: Keep,
+        solves_per_kernel: int,
+        kernels: int,
+        kept_tables: int,
+    ) -> None:
+        self.problem = problem
+        self.folds = folds
+        self.keep = keep
+        self._solves_per_kernel = solves_per_kernel
+        self._kernels = kernels
+        self._kept_tables = kept_tables
+        self._grams: GramCache | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_grams": None}
 
     def grams(self, workers: Workers) -> GramCache:
-        with _creating_cache:
+        """The first call's workers decide how much memory the tables may take."""
+        with _creating_grams:
             if self._grams is None:
                 rows = np.concatenate(self.folds.tests)
+                # The table is laid out by class and then by fold, as the solver reads it.
                 layout = rows[np.argsort(self.problem.strata[rows], kind="stable")]
-                workload = Workload(self.solves, len(rows) - len(self.folds.tests[0]))
+                training_rows = len(rows) - len(self.folds.tests[0])
+                workload = Workload(self._solves_per_kernel, training_rows)
                 self._grams = GramCache(
-                    self.problem, workload, workers, layout, self.kernels, self.tables
+                    self.problem, workload, workers, layout, self._kernels, self._kept_tables
                 )
             return self._grams
 
 
-def run_walk(shared: FoldedProblem, walk: Walk, workers: Workers) -> WalkResult:
-    training = shared.folds.others_joined(walk.fold)
-    with shared.grams(workers).open(walk.kernel, workers) as gram:
-        svms = fit(gram, training, walk.costs, workers)
-        outputs = gram.evaluate(svms, shared.folds.tests[walk.fold], workers, shared.keep)
-    problem, saturated = shared.problem, np.zeros(len(walk.costs), dtype=bool)
-    if problem.formulation.svm_type == "c-svc":
-        bounds = problem.class_weights[problem.targets[training]].sum() * len(svms.coef)
-        saturated = abs(svms.coef).sum(axis=(0, 2)) > _SATURATED * bounds * np.array(walk.costs)
-    return WalkResult(outputs, svms.capped, saturated)
+def _saturated(problem: Problem, rows: Ints, svms: SvmBatch, costs: tuple[float, ...]) -> Flags:
+    if problem.formulation.svm_type != "c-svc":
+        return np.zeros(len(costs), dtype=bool)
+    # Each row has an α against every other class, of at most C times its class's weight.
+    total_weight = problem.class_weights[problem.targets[rows]].sum() * len(svms.coef)
+    total_alphas = abs(svms.coef).sum(axis=(0, 2))
+    return total_alphas > _SATURATED_SHARE * total_weight * np.array(costs)
+
+
+def run_fold_job(shared: FoldedProblem, job: FoldJob, workers: Workers) -> FoldJobResult:
+    training = shared.folds.others_joined(job.fold)
+    with shared.grams(workers).open(job.kernel, workers) as gram:
+        svms = fit(gram, training, job.costs, workers)
+        outputs = gram.evaluate(svms, shared.folds.tests[job.fold], workers, shared.keep)
+    saturated = _saturated(shared.problem, training, svms, job.costs)
+    return FoldJobResult(outputs, svms.capped, saturated)
 
 
 class Validation:
@@ -91,42 +110,50 @@ class Validation:
         workers: Workers,
         on_solved: Callable[[float], None],
     ) -> None:
-        self.shared, self.grid, self.metric = shared, grid, metric
+        """Each cell replaces the γ of `kernel`. `on_solved` is told how many SVMs a job made."""
+        self.shared = shared
+        self.grid = grid
+        self.kernel = kernel
+        self.metric = metric
         self.folds = range(len(shared.folds))
+        # These hold the cells that were so on any fold.
         self.capped: set[GridCell] = set()
         self.saturated: set[GridCell] = set()
-        self.kernel, self._workers, self._on_solved = kernel, workers, on_solved
+        self._workers = workers
+        self._on_solved = on_solved
         self._outputs: dict[GridCell, dict[int, Outputs]] = defaultdict(dict)
         # Made here, the tables get all of this machine's share rather than one job's.
         shared.grams(workers)
 
     def run(self, wanted: Iterable[tuple[GridCell, int]]) -> Iterator[list[GridCell]]:
-        """Test cells on folds. After each job, yield the cells that it has made complete."""
-        by_gamma: dict[float | None, dict[int, list[GridCell]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
+        """Test cells on folds. After each job, yield those of its cells that now have all folds."""
+        jobs = self._jobs_for(wanted)
+        for job, result in self._workers.run(run_fold_job, self.shared, list(jobs)):
+            for index, cell in enumerate(jobs[job]):
+                self._outputs[cell][job.fold] = result.outputs.at(index, slice(None))
+                if result.capped[index]:
+                    self.capped.add(cell)
+                if result.saturated[index]:
+                    self.saturated.add(cell)
+            self._on_solved(len(job.costs))
+            yield [cell for cell in jobs[job] if len(self._outputs[cell]) == len(self.folds)]
+
+    def _jobs_for(self, wanted: Iterable[tuple[GridCell, int]]) -> dict[FoldJob, list[GridCell]]:
+        """The jobs still to do, with their cells. Jobs that share a kernel's table are adjacent."""
+        by_gamma: dict[float | None, dict[int, list[GridCell]]] = {}
         for cell, fold in wanted:
             if fold not in self._outputs[cell]:
-                by_gamma[cell.log2g][fold].append(cell)
-        walks: dict[Walk, list[GridCell]] = {}
+                by_fold = by_gamma.setdefault(cell.log2g, {})
+                by_fold.setdefault(fold, []).append(cell)
+        jobs: dict[FoldJob, list[GridCell]] = {}
         for log2g, by_fold in by_gamma.items():
             kernel = replace(self.kernel, gamma=self.grid.gamma(log2g))
             for fold, cells in by_fold.items():
                 cells.sort(key=lambda cell: cell.log2c or 0)
-                for part in spans(len(cells), _COSTS_IN_A_JOB):
+                for part in spans(len(cells), _MOST_COSTS_IN_A_JOB):
                     costs = tuple(self.grid.cost(cell.log2c) for cell in cells[part])
-                    walks[Walk(kernel, costs, fold)] = cells[part]
-        for walk, (outputs, capped, saturated) in self._workers.run(
-            run_walk, self.shared, list(walks)
-        ):
-            for index, cell in enumerate(walks[walk]):
-                self._outputs[cell][walk.fold] = outputs.at(index, slice(None))
-                if capped[index]:
-                    self.capped.add(cell)
-                if saturated[index]:
-                    self.saturated.add(cell)
-            self._on_solved(len(walk.costs))
-            yield [cell for cell in walks[walk] if len(self._outputs[cell]) == len(self.folds)]
+                    jobs[FoldJob(kernel, costs, fold)] = cells[part]
+        return jobs
 
     def pooled(self, cell: GridCell, folds: range) -> tuple[Ints, Outputs]:
         """The true targets of those folds, and the cell's outputs for them."""
@@ -142,5 +169,6 @@ class Validation:
         return None if value is None else float(f"{value:g}")
 
     def forget(self, cells: Iterable[GridCell]) -> None:
+        """Free the outputs of cells whose rates have been recorded."""
         for cell in cells:
             del self._outputs[cell]
