@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boostsvm.calibration.stand_ins import StandIns
 from boostsvm.methods.method import Method
 from boostsvm.methods.setup import TrainingResult, TrainingSetup
-from boostsvm.predictors.calibrated import faded_weights
 from boostsvm.predictors.vote import Vote
 from boostsvm.splitting.splitter import RowSplit
 from boostsvm.splitting.stratified import stratified_sample
-from boostsvm.support.arrays import Flags, Floats, Ints, distinct
-from boostsvm.svm.batch import Keep, own_pairs
+from boostsvm.support.arrays import Floats, Ints, distinct
 
 _FOLDS = 5
 # More rows than this for each class would hardly move a sigmoid.
@@ -23,30 +22,12 @@ _LEAST_OUT_OF_BAG = 0.5
 
 class HeldOut(NamedTuple):
     rows: Ints
-    # By fading, rival class and row: the mean decision value for the pair of the row's own class
-    # and the rival. It is positive for the pair's first class.
+    # As `StandIns` gives them.
     decisions: Floats
 
 
-def _judged(
-    vote: Vote, setup: TrainingSetup, rows: Ints, fadings: Sequence[float], may_judge: Flags
-) -> HeldOut:
-    """`may_judge` tells, by member and row, whether the member has not seen the row."""
-    problem = setup.problem
-    pairs = own_pairs(problem.targets[rows], problem.classes)[1]
-    weights = np.array([faded_weights(vote, fading) for fading in fadings])
-    blocks = []
-    block = slice(0, 0)
-    for outputs in vote.member_outputs(problem.points[rows], Keep.DECISIONS, setup.workers):
-        assert outputs.decisions is not None
-        block = slice(block.stop, block.stop + outputs.decisions.shape[-1])
-        own = np.take_along_axis(outputs.decisions, pairs[:, None, block], axis=0)
-        blocks.append(weights @ (own * may_judge[:, block]) / (weights @ may_judge[:, block]))
-    return HeldOut(rows, np.concatenate(blocks, axis=-1).swapaxes(0, 1))
-
-
-def out_of_bag(
-    vote: Vote, result: TrainingResult, setup: TrainingSetup, fadings: Sequence[float]
+def _out_of_bag(
+    vote: Vote, result: TrainingResult, setup: TrainingSetup, stand_ins: StandIns
 ) -> HeldOut | None:
     """It takes no more SVMs, but needs members that left out enough rows."""
     if result.out_of_bag is None:
@@ -58,7 +39,8 @@ def out_of_bag(
     is_judged = is_out.any(axis=0)
     if is_judged.mean() < _LEAST_OUT_OF_BAG:
         return None
-    return _judged(vote, setup, rows[is_judged], fadings, is_out[:, is_judged])
+    rows, all_rows = rows[is_judged], np.arange(len(problem))
+    return HeldOut(rows, stand_ins.decisions(vote, all_rows, rows, is_out[:, is_judged]))
 
 
 def _splits(setup: TrainingSetup) -> list[RowSplit]:
@@ -74,15 +56,23 @@ def _splits(setup: TrainingSetup) -> list[RowSplit]:
     return splits
 
 
-def out_of_fold(method: Method, setup: TrainingSetup, fadings: Sequence[float]) -> HeldOut:
-    """Each fold, as judged by the same method's model of the other rows."""
-    no_decisions = np.empty((len(fadings), setup.problem.classes - 1, 0))
-    parts = [HeldOut(np.empty(0, np.int64), no_decisions)]
+def held_out_decisions(
+    method: Method, result: TrainingResult, setup: TrainingSetup, fadings: Sequence[float]
+) -> HeldOut:
+    """Out of the bag if that will do; or else by the same method's model of the other folds."""
+    vote = result.predictor
+    assert isinstance(vote, Vote)
+    stand_ins = StandIns(vote, setup, fadings)
+    if out_of_bag := _out_of_bag(vote, result, setup, stand_ins):
+        return out_of_bag
+    rows = [np.empty(0, np.int64)]
+    decisions = [np.empty((len(fadings), setup.problem.classes - 1, 0))]
     splits = _splits(setup)
     models = method.train_on_folds(setup, [split.training for split in splits])
     for model, split in zip(models, splits, strict=True):
         assert isinstance(model, Vote)
         may_judge = np.ones((len(model.members), len(split.test)), dtype=bool)
-        parts.append(_judged(model, setup, split.test, fadings, may_judge))
+        rows.append(split.test)
+        decisions.append(stand_ins.decisions(model, split.training, split.test, may_judge))
         setup.on_round(1 / len(splits))
-    return HeldOut(*(np.concatenate(part, axis=-1) for part in zip(*parts, strict=True)))
+    return HeldOut(np.concatenate(rows), np.concatenate(decisions, axis=-1))

@@ -4,7 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from boostsvm.calibration.held_out import out_of_bag, out_of_fold
+from boostsvm.calibration.held_out import held_out_decisions
+from boostsvm.calibration.stand_ins import mean_by_pair
 from boostsvm.methods.method import Method
 from boostsvm.methods.setup import TrainingResult, TrainingSetup
 from boostsvm.predictors.calibrated import Calibrated, sigmoid
@@ -18,6 +19,7 @@ from boostsvm.svm.batch import class_pairs, own_pairs
 _FADINGS = (1.0, 0.95, 0.85, 0.7, 0.5, 0.25)
 _MOST_NEWTON_STEPS = 100
 _SMALLEST_STEP = 1e-8
+_ROUNDING = 1e-13
 # A prior of this many rows' worth pulls towards slope 1 and offset 0. A pair without rows gets it.
 _PRIOR_ROWS = 0.01
 
@@ -67,7 +69,15 @@ class _Cases:
         return self._logistic_regression(np.zeros(len(self._pairs))).offsets
 
     def fitted(self, values: Floats) -> Sigmoids:
-        slopes, offsets = self._logistic_regression(values)
+        """The values are standardised for the fit, so that their scale cannot matter."""
+        pairs = self._pairs
+        means = mean_by_pair(values, pairs, self._pair_count)
+        spreads = np.sqrt(mean_by_pair((values - means[pairs]) ** 2, pairs, self._pair_count))
+        # Values that differ by rounding alone say nothing.
+        spreads[spreads <= _ROUNDING * abs(means)] = 1.0
+        slopes, offsets = self._logistic_regression((values - means[pairs]) / spreads[pairs])
+        slopes = slopes / spreads
+        offsets = offsets - slopes * means
         is_backwards = slopes < 0
         if is_backwards.any():
             # Holding out a rare class's row makes it lose, which is no reason to contradict the
@@ -85,7 +95,7 @@ def calibrated(method: Method, result: TrainingResult, setup: TrainingSetup) -> 
     vote = result.predictor
     assert isinstance(vote, Vote)
     fadings = _FADINGS if result.final_weights is not None else (1.0,)
-    held_out = out_of_bag(vote, result, setup, fadings) or out_of_fold(method, setup, fadings)
+    held_out = held_out_decisions(method, result, setup, fadings)
     cases = _Cases(setup, held_out.rows)
     candidates = []
     for fading, decisions in zip(fadings, held_out.decisions, strict=True):

@@ -3,9 +3,12 @@
 import numpy as np
 import pytest
 from helpers import FIXED, blobs, curve, scaled, tool, write_rows
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.metrics import log_loss
 
 import boostsvm
+from boostsvm.options.settings import METHODS
 
 GIVEN = {"cost": 4, "gamma": 0.5, "rounds": 8, "probabilities": True}
 CALIBRATED = ["svm", "bagging", "boost", "adaboost-svm"]
@@ -24,6 +27,37 @@ def test_log_loss_is_about_that_of_libsvm(method, classes):
     boostsvm.train("a", method=method, **GIVEN).save("m")
     ours = log_loss(labels[300:], boostsvm.load_model("m").probabilities("b"))
     assert ours < (1.03 if method in ("svm", "bagging") else 1.1) * theirs
+
+
+@pytest.mark.parametrize("method", METHODS)
+@settings(max_examples=25)
+@given(
+    # Equal classes let a tiny C separate them. Most sizes do not divide evenly into the folds.
+    class_size=st.integers(7, 52),
+    classes=st.integers(2, 3),
+    cost=st.sampled_from([1e-5, 2**-5, 1, 1e4]),
+    gamma=st.sampled_from([2**-12, 2**-5, 1]),
+    is_grouped=st.booleans(),
+)
+def test_the_likeliest_class_is_about_as_accurate_as_the_vote(
+    method, class_size, classes, cost, gamma, is_grouped
+):
+    rng = np.random.default_rng(class_size)
+    labels = np.repeat(np.arange(classes), class_size)
+    points = 0.6 * np.eye(4)[labels] + rng.uniform(-0.15, 0.15, (len(labels), 4))
+    group = rng.integers(20, size=len(labels)) if is_grouped else None
+    options = {"cost": cost, "gamma": gamma, "group": group, "rounds": 6, "jobs": 1}
+    model = boostsvm.train(points, labels, method=method, probabilities=True, **options)
+    likeliest = model.evaluate(points, labels, probabilities=True)
+    assert likeliest >= model.evaluate(points, labels) - 5
+
+
+@pytest.mark.parametrize("class_size", [50, 51])
+def test_easy_classes_get_confident_probabilities_though_tuning_ties_at_a_tiny_c(class_size):
+    points, labels = blobs(2 * class_size, 2, spread=0.05)
+    model = boostsvm.train(points, labels, method="svm", probabilities=True)
+    assert model.inspect()["cost"] == 2**-5
+    assert model.probabilities(points)[np.arange(len(labels)), labels].min() > 0.9
 
 
 def test_later_members_keep_their_weight_where_the_first_ones_underfit():
