@@ -1,6 +1,5 @@
 """Decision values for training rows, from SVMs that saw neither the row nor its group."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +26,7 @@ class HeldOut(NamedTuple):
 
 
 def _out_of_bag(
-    vote: Vote, result: TrainingResult, setup: TrainingSetup, stand_ins: StandIns
+    result: TrainingResult, setup: TrainingSetup, stand_ins: StandIns
 ) -> HeldOut | None:
     """It takes no more SVMs, but needs members that left out enough rows."""
     if result.out_of_bag is None:
@@ -40,7 +39,7 @@ def _out_of_bag(
     if is_judged.mean() < _LEAST_OUT_OF_BAG:
         return None
     rows, all_rows = rows[is_judged], np.arange(len(problem))
-    return HeldOut(rows, stand_ins.decisions(vote, all_rows, rows, is_out[:, is_judged]))
+    return HeldOut(rows, stand_ins.decisions(stand_ins.final, all_rows, rows, is_out[:, is_judged]))
 
 
 def _splits(setup: TrainingSetup) -> list[RowSplit]:
@@ -57,16 +56,13 @@ def _splits(setup: TrainingSetup) -> list[RowSplit]:
 
 
 def held_out_decisions(
-    method: Method, result: TrainingResult, setup: TrainingSetup, fadings: Sequence[float]
+    method: Method, result: TrainingResult, setup: TrainingSetup, stand_ins: StandIns
 ) -> HeldOut:
     """Out of the bag if that will do; or else by the same method's model of the other folds."""
-    vote = result.predictor
-    assert isinstance(vote, Vote)
-    stand_ins = StandIns(vote, setup, fadings)
-    if out_of_bag := _out_of_bag(vote, result, setup, stand_ins):
+    if out_of_bag := _out_of_bag(result, setup, stand_ins):
         return out_of_bag
     rows = [np.empty(0, np.int64)]
-    decisions = [np.empty((len(fadings), setup.problem.classes - 1, 0))]
+    decisions = [np.empty((len(stand_ins.fadings), setup.problem.classes - 1, 0))]
     splits = _splits(setup)
     models = method.train_on_folds(setup, [split.training for split in splits])
     for model, split in zip(models, splits, strict=True):

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from boostsvm.calibration.held_out import held_out_decisions
-from boostsvm.calibration.stand_ins import mean_by_pair
+from boostsvm.calibration.stand_ins import StandIns
 from boostsvm.methods.method import Method
 from boostsvm.methods.setup import TrainingResult, TrainingSetup
 from boostsvm.predictors.calibrated import Calibrated, sigmoid
@@ -19,6 +19,7 @@ from boostsvm.svm.batch import class_pairs, own_pairs
 _FADINGS = (1.0, 0.95, 0.85, 0.7, 0.5, 0.25)
 _MOST_NEWTON_STEPS = 100
 _SMALLEST_STEP = 1e-8
+# A spread below this share of the mean is rounding: the decision values are all alike.
 _ROUNDING = 1e-13
 # A prior of this many rows' worth pulls towards slope 1 and offset 0. A pair without rows gets it.
 _PRIOR_ROWS = 0.01
@@ -68,13 +69,10 @@ class _Cases:
     def _class_log_odds(self) -> Floats:
         return self._logistic_regression(np.zeros(len(self._pairs))).offsets
 
-    def fitted(self, values: Floats) -> Sigmoids:
-        """The values are standardised for the fit, so that their scale cannot matter."""
+    def fitted(self, values: Floats, means: Floats, spreads: Floats) -> Sigmoids:
+        """The fit is in units of the final model's spread, by pair, so that scale cannot matter."""
         pairs = self._pairs
-        means = mean_by_pair(values, pairs, self._pair_count)
-        spreads = np.sqrt(mean_by_pair((values - means[pairs]) ** 2, pairs, self._pair_count))
-        # Values that differ by rounding alone say nothing.
-        spreads[spreads <= _ROUNDING * abs(means)] = 1.0
+        spreads = np.where(spreads > _ROUNDING * abs(means), spreads, 1.0)
         slopes, offsets = self._logistic_regression((values - means[pairs]) / spreads[pairs])
         slopes = slopes / spreads
         offsets = offsets - slopes * means
@@ -95,11 +93,13 @@ def calibrated(method: Method, result: TrainingResult, setup: TrainingSetup) -> 
     vote = result.predictor
     assert isinstance(vote, Vote)
     fadings = _FADINGS if result.final_weights is not None else (1.0,)
-    held_out = held_out_decisions(method, result, setup, fadings)
+    stand_ins = StandIns(vote, setup, fadings)
+    held_out = held_out_decisions(method, result, setup, stand_ins)
     cases = _Cases(setup, held_out.rows)
+    means, spreads = stand_ins.final_moments()
     candidates = []
-    for fading, decisions in zip(fadings, held_out.decisions, strict=True):
-        sigmoids = cases.fitted(decisions.ravel())
-        loss = cases.log_loss(sigmoids, decisions.ravel())
-        candidates.append((loss, Calibrated(vote, sigmoids, fading)))
+    for place, fading in enumerate(fadings):
+        values = held_out.decisions[place].ravel()
+        sigmoids = cases.fitted(values, means[place], spreads[place])
+        candidates.append((cases.log_loss(sigmoids, values), Calibrated(vote, sigmoids, fading)))
     return min(candidates, key=lambda candidate: candidate[0])[1]

@@ -21,7 +21,7 @@ _REFERENCE_ROWS = 400
 _REFERENCE_ROWS_PER_CLASS = 20
 
 
-def mean_by_pair(values: Floats, pairs: Ints, pair_count: int) -> Floats:
+def _mean_by_pair(values: Floats, pairs: Ints, pair_count: int) -> Floats:
     """`pairs` gives the pair of each place along the last axis. A pair without values gets 0."""
     totals = np.zeros((pair_count, *values.shape[:-1]))
     np.add.at(totals, pairs, np.moveaxis(values, -1, 0))
@@ -33,9 +33,9 @@ class StandIns:
     the rival. They are positive for the pair's first class."""
 
     def __init__(self, final: Vote, setup: TrainingSetup, fadings: Sequence[float]) -> None:
-        self._final = final
+        self.final = final
         self._setup = setup
-        self._fadings = fadings
+        self.fadings = fadings
         problem = setup.problem
         self._pair_count = len(class_pairs(problem.classes)[0])
         count = max(_REFERENCE_ROWS, _REFERENCE_ROWS_PER_CLASS * problem.classes)
@@ -61,15 +61,20 @@ class StandIns:
 
     def _weights(self, vote: Vote) -> Floats:
         """By fading and member."""
-        return np.array([faded_weights(vote, fading) for fading in self._fadings])
+        return np.array([faded_weights(vote, fading) for fading in self.fadings])
 
     def _moments(self, vote: Vote, by_member: Floats, rows: Ints) -> tuple[Floats, Floats]:
         """On those rows: each member's mean by pair, and the vote's spread by fading and pair."""
         pairs = self._pairs(rows).ravel()
         values = by_member.reshape(len(by_member), -1)
-        means = mean_by_pair(values, pairs, self._pair_count)
+        means = _mean_by_pair(values, pairs, self._pair_count)
         centred = self._weights(vote) @ (values - means[:, pairs])
-        return means, np.sqrt(mean_by_pair(centred**2, pairs, self._pair_count))
+        return means, np.sqrt(_mean_by_pair(centred**2, pairs, self._pair_count))
+
+    def final_moments(self) -> tuple[Floats, Floats]:
+        """The mean and the spread of the final model's decision values, by fading and pair."""
+        means, spreads = self._moments(self.final, self._final_on_reference, self._reference)
+        return self._weights(self.final) @ means, spreads
 
     def decisions(self, stand_in: Vote, seen: Ints, rows: Ints, may_judge: Flags) -> Floats:
         """For the held-out `rows`, from a stand-in that was trained on the `seen` ones.
@@ -79,8 +84,8 @@ class StandIns:
         is_shared = np.isin(self._reference, seen)
         shared = self._reference[is_shared]
         on_shared = self._final_on_reference[..., is_shared]
-        final_means, final_spreads = self._moments(self._final, on_shared, shared)
-        if stand_in is not self._final:
+        final_means, final_spreads = self._moments(self.final, on_shared, shared)
+        if stand_in is not self.final:
             on_shared = np.concatenate(list(self._by_member(stand_in, shared)), axis=-1)
         means, spreads = self._moments(stand_in, on_shared, shared)
         factors = np.divide(final_spreads, spreads, out=np.ones_like(spreads), where=spreads > 0)
@@ -94,5 +99,5 @@ class StandIns:
             judges = weights @ may_judge[:, block]
             blocks.append(np.tensordot(weights, centred, 1) / judges[:, None])
             start = block.stop
-        centre = self._weights(self._final) @ final_means
+        centre = self._weights(self.final) @ final_means
         return centre[:, pairs] + factors[:, pairs] * np.concatenate(blocks, axis=-1)
