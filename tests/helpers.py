@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -135,3 +136,16 @@ def stored_records(folder):
     ):
         return store.execute("SELECT count(*) FROM records").fetchone()[0]
     return 0
+
+
+def run_program(*arguments):
+    """A command's stdout, from a process of its own. It must succeed."""
+    done = subprocess.run([*PROGRAM, *map(str, arguments)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def example_files(page):
+    """Write each of a page's code blocks whose first line is a comment with a file's name."""
+    blocks = re.findall(r"^```python\n(# (\w+\.py)\n.*?)^```", page.read_text("utf-8"), re.M | re.S)
+    return {name: write(name, block) for block, name in blocks}

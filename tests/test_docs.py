@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 import pytest
-from helpers import MEMORY, ROOT, tool, write
+from helpers import MEMORY, ROOT, example_files, tool, write
 
 from boostsvm.cli.main import COMMANDS, main
 from boostsvm.study.config import read_config
@@ -34,11 +34,14 @@ def test_shell_examples_run(page):
     script = "\n".join(blocks(page, "sh"))
     if "svm-predict" in script:
         tool("svm-scale", ROOT / "data" / "iris.libsvm")
+    example_files(page)
     shutil.copytree(ROOT / "configs", "configs", ignore=shutil.ignore_patterns("suite"))
     assert run("bash", "-e", "-c", script)
 
 
 def test_python_examples_run():
+    for page in PAGES:
+        example_files(page)
     assert run(sys.executable, "-c", "\n".join(b for page in PAGES for b in blocks(page, "python")))
 
 

@@ -132,7 +132,11 @@ def _columns(
         if by_set := [one.learners[variant.name] for one in sets if variant.name in one.learners]:
             identities = [tuple(one.identity for one in at) for at in zip(*by_set, strict=True)]
             title = variant.name if variant.is_named else by_set[0][0].title
-            if any(column.variant_title == title for column in columns.values()):
+            titles = {column.variant_title for column in columns.values()}
+            if variant.source and title in titles:
+                # Two objects of one class have the same title, but not the same MODULE:NAME.
+                title = variant.name
+            if title in titles:
                 raise BoostSVMError(f"two methods are headed {quoted(title)}; rename your variant")
             columns |= swept_columns(variant.name, title, points, identities)
     return columns

@@ -11,7 +11,7 @@ from boostsvm.svm.points import Points
 from boostsvm.views.view import View, class_indicators, dense_points
 
 # An axis has length 1, but rounding can stretch one of no variance by up to about this much.
-_LONGEST_AXIS = 1e6
+_LONGEST_AXIS = 10
 
 
 @dataclass(frozen=True, eq=False)

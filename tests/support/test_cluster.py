@@ -5,12 +5,21 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, chdir
 from pathlib import Path
 
 import pytest
 from distributed import Client, LocalCluster
-from helpers import SMALL_GRID, start, stored_records, wait_until, without_times
+from helpers import (
+    FIXED,
+    SMALL_GRID,
+    run_program,
+    start,
+    stored_records,
+    wait_until,
+    without_times,
+    write,
+)
 
 from boostsvm.support import cluster
 from boostsvm.support.progress import Listener
@@ -39,8 +48,36 @@ def two_workers():
         yield address, workers
 
 
+OWN_METHOD = """
+import boostsvm
+import parts
+
+class Mine(boostsvm.Method):
+    def members(self, training):
+        yield training.fit(training.draw(), parts.FEATURES), 1
+"""
+
+
+def check_own_methods(address):
+    """The workers cannot import from the folder that holds the method."""
+    write("own/mine.py", OWN_METHOD)
+    write("own/parts.py", "FEATURES = [0, 2]")
+    study = ["compare", "sample:iris", *FIXED, "--methods", "mine:Mine", "--folds", 2]
+    with chdir("own"):
+        assert run_program(*study, "--scheduler", address) == run_program(*study)
+        write("site-packages/only_here.py", "FEATURES = [0]")
+        write("parts.py", "import sys\nsys.path.append('site-packages')\nimport only_here\n")
+        write("mine.py", OWN_METHOD.replace("parts.FEATURES", "parts.only_here.FEATURES"))
+        with start(*study, "--scheduler", address) as process:
+            assert (
+                "lacks what your method needs (No module named 'only_here')"
+                in process.stderr.read()
+            )
+
+
 def test_a_cluster_gives_the_local_numbers_even_if_a_worker_dies(cli, two_workers, monkeypatch):
     address, workers = two_workers
+    check_own_methods(address)
     for search in ("full", "fast"):
         grid = ["grid", "sample:sonar", "--search", search, "-gnuplot", "null"]
         assert cli(*grid, "--scheduler", address).out == cli(*grid).out

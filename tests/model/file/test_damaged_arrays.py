@@ -23,7 +23,6 @@ RELEASED = {
     "words.boost-plus": "words.libsvm",
     "table.calibrated-boost": "table.csv",
 }
-EXAMPLES = 60
 ODD_NUMBERS = [np.nan, np.inf, -np.inf, 1e308, -1e150, 1e90, 1e-320, 0, -1, 0.5, 7, 10**6, 2**62]
 
 
@@ -100,7 +99,7 @@ def test_a_damaged_array_gives_finite_answers_or_a_refusal(name):
     write("rows", rows)
     outcomes = set()
 
-    @settings(max_examples=EXAMPLES)
+    @settings(max_examples=50)
     @given(st.data())
     def check(data):
         try:

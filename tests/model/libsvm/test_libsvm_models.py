@@ -29,6 +29,14 @@ def test_each_kernel_and_type_predicts_as_svm_predict(cli, kind, kernel):
     assert cli("predict", "m", "b").lines == found
 
 
+@pytest.mark.parametrize("kernel", ["-t 1 -d 0", "-t 1 -d 200 -g 0.01 -r 1"])
+def test_a_model_of_any_degree_that_svm_train_takes_is_read(cli, kernel):
+    tool("svm-train", *kernel.split(), write_rows("a", *blobs(50)), "l")
+    boostsvm.load_model("l").save("m")
+    for model in ("l", "m"):
+        assert np.array_equal(np.array(cli("predict", model, "a").lines, float), answers("a", "l"))
+
+
 @pytest.mark.parametrize("limits", [[], ["-l", 0, "-u", 3]])
 @pytest.mark.parametrize("name", ["glass", "ionosphere"])
 def test_a_range_file_scales_the_rows_and_probabilities_match(cli, name, limits):
