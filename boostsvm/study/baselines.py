@@ -22,6 +22,7 @@ from boostsvm.study.results import FoldResult
 from boostsvm.study.variants import Variant
 from boostsvm.support.arrays import Floats, Ints, Matrix, dense, is_dense
 from boostsvm.support.memory import require_memory
+from boostsvm.support.outside_code import came_through_local_code, with_traceback
 
 try:
     import joblib
@@ -209,6 +210,8 @@ class EstimatorLearner(Learner):
         except MemoryError:
             raise
         except Exception as error:
+            if came_through_local_code(error):
+                raise with_traceback(self.title, error) from error
             cause = f"{self.title} failed ({' '.join(str(error).split())[:_MAX_ERROR_MESSAGE]})"
             remedy = f"change it, or leave it out of {option('methods')}"
             raise DataError(fold.training.source, f"{cause}; {remedy}") from None

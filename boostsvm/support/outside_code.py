@@ -27,21 +27,33 @@ def _is_ours(module: str) -> bool:
     return module.partition(".")[0] in ("boostsvm", "importlib", "contextlib")
 
 
+def with_traceback(what: str, error: Exception) -> OutsideCodeError:
+    """The error with its traceback as text, from the user's first line on."""
+    from traceback import format_exception
+
+    trace = error.__traceback__
+    while trace and _is_ours(trace.tb_frame.f_globals.get("__name__", "")):
+        trace = trace.tb_next
+    lines = format_exception(type(error), error, trace)
+    return OutsideCodeError(f"{what} failed:\n{''.join(lines).rstrip()}")
+
+
+def came_through_local_code(error: Exception) -> bool:
+    from traceback import walk_tb
+
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__))
+    return any(module.partition(".")[0] in local_modules for module in modules)
+
+
 @contextmanager
 def showing_tracebacks(what: str) -> Iterator[None]:
-    """An exception in the user's code ends with its traceback, from their first line on."""
+    """An exception in the user's code ends the command with its traceback."""
     try:
         yield
     except (BoostSVMError, OutsideCodeError, MemoryError, CancelledError):
         raise
     except Exception as error:
-        from traceback import format_exception
-
-        trace = error.__traceback__
-        while trace and _is_ours(trace.tb_frame.f_globals.get("__name__", "")):
-            trace = trace.tb_next
-        lines = format_exception(type(error), error, trace)
-        raise OutsideCodeError(f"{what} failed:\n{''.join(lines).rstrip()}") from error
+        raise with_traceback(what, error) from error
 
 
 @contextmanager

@@ -182,6 +182,14 @@ def test_an_exception_shows_the_authors_traceback(cli, command, fault):
     assert fault.splitlines()[-1].strip() in err
 
 
+def test_an_exception_in_an_estimator_of_ones_own_shows_its_traceback(cli):
+    source = (
+        "from sklearn.svm import SVC\nclass Mine(SVC):\n    def fit(self, X, y):\n        1 / 0"
+    )
+    write("mine.py", source)
+    assert 'mine.py", line 4, in fit' in cli(*STUDY, "--methods", "mine:Mine", status=1).err
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [

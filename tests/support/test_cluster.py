@@ -69,10 +69,8 @@ def check_own_methods(address):
         write("parts.py", "import sys\nsys.path.append('site-packages')\nimport only_here\n")
         write("mine.py", OWN_METHOD.replace("parts.FEATURES", "parts.only_here.FEATURES"))
         with start(*study, "--scheduler", address) as process:
-            assert (
-                "lacks what your method needs (No module named 'only_here')"
-                in process.stderr.read()
-            )
+            _, err = process.communicate(timeout=60)
+        assert "lacks what your method needs (No module named 'only_here')" in err
 
 
 def test_a_cluster_gives_the_local_numbers_even_if_a_worker_dies(cli, two_workers, monkeypatch):
