@@ -5,12 +5,20 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from boostsvm.errors import BoostSVMError, option
 
 if TYPE_CHECKING:
     from boostsvm.support.arrays import Floats, Ints, Targets
+
+# A number in the target's unit is shown to this many significant digits, or as a whole number.
+_SIGNIFICANT_DIGITS = 4
+# Only a number with over this many zeros after its point is shown with an exponent.
+_MAX_LEADING_ZEROS = 5
+# So is a number with over this many digits before its point.
+_MAX_WHOLE_DIGITS = 12
 
 
 class Tally(NamedTuple):
@@ -70,8 +78,20 @@ class Metric:
     # The width of the metric's usual range: 100 for percent, or None if it has the target's unit.
     span: float | None = 100.0
     lower_is_better: bool = False
-    # Whether it is a mean over the rows, so that a single split can be tested row by row.
-    is_row_mean: bool = False
+    # If it is a mean over the rows, this gives each row's term. It takes the truth, and then the
+    # probabilities if the metric needs them, or else the predictions.
+    row_terms: Callable[..., Floats] | None = None
+    # The lower end of its range.
+    lowest: float = 0.0
+
+    @property
+    def is_row_mean(self) -> bool:
+        return self.row_terms is not None
+
+    @property
+    def is_rate(self) -> bool:
+        """Whether it counts rows or pairs of rows, and so lies in a fixed range."""
+        return self.needs_tally or self.needs == "ranking"
 
     @property
     def regression(self) -> bool:
@@ -119,18 +139,38 @@ class Metric:
             return -math.inf
         return -value if self.lower_is_better else value
 
-    def text(self, value: float | None, sign: str = "") -> str:
-        """The value as tables show it. With `sign` "+", a positive value shows its sign too."""
+    def text(self, value: float | None, sign: str = "", like: float | None = None) -> str:
+        """The value as tables show it. With `sign` "+", a positive value shows its sign too.
+
+        A spread or a limit should have the decimals of its mean, which is then given as `like`.
+        """
         if value is None:
             return "n/a"
         if self.is_percentage:
             return f"{value:{sign}.2f}"
-        return f"{value:{sign}.3f}" if self.is_unitless else f"{value:{sign}.4g}"
+        return (
+            f"{value:{sign}.3f}" if self.is_unitless else _amount_text(value, sign, like or value)
+        )
+
+
+def _amount_text(value: float, sign: str, like: float) -> str:
+    """A number in the target's unit, with the decimals that suit the size of `like`."""
+    if not like or not math.isfinite(like):
+        return f"{value:{sign}g}"
+    # Rounding comes first, since it can add a digit, as from 9.9996 to 10.00.
+    exponent = int(f"{like:.{_SIGNIFICANT_DIGITS - 1}e}".partition("e")[2])
+    if not -_MAX_LEADING_ZEROS - 1 <= exponent < _MAX_WHOLE_DIGITS:
+        return f"{value:{sign}.{_SIGNIFICANT_DIGITS}g}"
+    return f"{value:{sign}.{max(0, _SIGNIFICANT_DIGITS - 1 - exponent)}f}"
 
 
 def rate_text(rate: float | None) -> str:
     """A search's rate, as grid.py prints it."""
     return "n/a" if rate is None else str(rate)
+
+
+def _percent_right(truth: Ints, predictions: Ints) -> Floats:
+    return 100.0 * (truth == predictions)
 
 
 def _accuracy(tally: Tally) -> float:
@@ -197,43 +237,93 @@ def _positive_f1(tally: Tally) -> float | None:
     return float(200 * tally.hits[0] / total) if tally.actual[0] else None
 
 
-def _log_loss(truth: Ints, probabilities: Floats) -> float:
+def _chances_of_truth(truth: Ints, probabilities: Floats) -> Floats:
     import numpy as np
 
     known = np.flatnonzero(truth < len(probabilities))
     # A class that training never saw was given no chance.
     chances = np.zeros(len(truth))
     chances[known] = probabilities[truth[known], known]
-    return float(-np.log(np.maximum(chances, np.finfo(float).eps)).mean())
+    return chances
+
+
+def _log_losses(truth: Ints, probabilities: Floats) -> Floats:
+    import numpy as np
+
+    return -np.log(np.maximum(_chances_of_truth(truth, probabilities), np.finfo(float).eps))
+
+
+def _brier_losses(truth: Ints, probabilities: Floats) -> Floats:
+    """Each row's squared distance from certainty of its true class.
+
+    For two classes it is halved, as is usual, which makes it (p - y)² for either class.
+    """
+    distances = (probabilities**2).sum(axis=0) - 2 * _chances_of_truth(truth, probabilities) + 1
+    return distances.clip(min=0) / (2 if len(probabilities) == 2 else 1)
+
+
+def _squared_errors(truth: Floats, predictions: Floats) -> Floats:
+    return (truth - predictions) ** 2
+
+
+def _absolute_errors(truth: Floats, predictions: Floats) -> Floats:
+    return abs(truth - predictions)
 
 
 def _mse(truth: Floats, predictions: Floats) -> float:
-    return float(((truth - predictions) ** 2).mean())
+    return float(_squared_errors(truth, predictions).mean())
+
+
+def _rmse(truth: Floats, predictions: Floats) -> float:
+    return math.sqrt(_mse(truth, predictions))
 
 
 def _r2(truth: Floats, predictions: Floats) -> float | None:
     return 1 - _mse(truth, predictions) / float(truth.var()) if truth.min() < truth.max() else None
 
 
-# The metrics that a search can optimise. Each task's first is its default.
+def _mean_of(row_losses: Callable[..., Floats], truth: Targets, answers: Floats) -> float:
+    return float(row_losses(truth, answers).mean())
+
+
+def _mean_loss(
+    name: str,
+    title: str,
+    needs: Literal["probabilities", "numbers"],
+    row_losses: Callable[..., Floats],
+) -> Metric:
+    """The metric that is the mean of those losses."""
+    formula = partial(_mean_of, row_losses)
+    span = None if needs == "numbers" else 1.0
+    return Metric(name, title, needs, formula, span, lower_is_better=True, row_terms=row_losses)
+
+
+ACCURACY = Metric("accuracy", "accuracy", "tally", _accuracy, row_terms=_percent_right)
+MCC = Metric("mcc", "MCC", "tally", _mcc, span=2.0, lowest=-1.0)
+MSE = _mean_loss("mse", "MSE", "numbers", _squared_errors)
+R2 = Metric("r2", "R²", "numbers", _r2, span=1.0)
+RMSE = Metric("rmse", "RMSE", "numbers", _rmse, span=None, lower_is_better=True)
+MAE = _mean_loss("mae", "MAE", "numbers", _absolute_errors)
+# The metrics that a search can optimise. Each task's first is the one that it does by default.
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("accuracy", "accuracy", "tally", _accuracy, is_row_mean=True),
+        ACCURACY,
         Metric("balanced-accuracy", "balanced accuracy", "tally", _balanced_accuracy),
         Metric("f1", "macro F1", "tally", _macro_f1),
         Metric("g-mean", "G-mean", "tally", _g_mean),
-        Metric("mcc", "MCC", "tally", _mcc, span=2.0),
+        MCC,
         Metric("auc", "AUC", "ranking", _auc, span=1.0),
-        Metric("mse", "MSE", "numbers", _mse, span=None, lower_is_better=True, is_row_mean=True),
-        Metric("r2", "R²", "numbers", _r2, span=1.0),
+        MSE,
+        R2,
+        RMSE,
+        MAE,
     )
 }
-MSE = METRICS["mse"]
-R2 = METRICS["r2"]
-LOG_LOSS = Metric(
-    "log-loss", "log loss", "probabilities", _log_loss, span=1.0, lower_is_better=True
-)
+LOG_LOSS = _mean_loss("log-loss", "log loss", "probabilities", _log_losses)
+BRIER = _mean_loss("brier", "Brier score", "probabilities", _brier_losses)
+# The metrics that only a method with probabilities has.
+PROBABILITY_METRICS = (LOG_LOSS, BRIER)
 SENSITIVITY = Metric("sensitivity", "sensitivity", "positive", lambda tally: _recall(tally, 0))
 # The metrics that need to be told which class is the positive one.
 POSITIVE_METRICS = (
@@ -242,7 +332,9 @@ POSITIVE_METRICS = (
     Metric("positive-f1", "F1 of the positive class", "positive", _positive_f1),
 )
 # A study also reports metrics that no search can optimise.
-STUDY_METRICS = METRICS | {metric.name: metric for metric in (LOG_LOSS, *POSITIVE_METRICS)}
+STUDY_METRICS = METRICS | {
+    metric.name: metric for metric in (*PROBABILITY_METRICS, *POSITIVE_METRICS)
+}
 
 
 def metrics_for(regression: bool) -> list[Metric]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from boostsvm.data.dataset import Dataset, Label
-from boostsvm.metrics import Metric, metrics_for
+from boostsvm.metrics import MSE, R2, Metric
 from boostsvm.model.trained import TrainedModel
 from boostsvm.predictors.predictor import Prediction, Wanted
 from boostsvm.support.arrays import group_rows
@@ -29,7 +29,7 @@ def figures(data: Dataset, said: Prediction, metric: Metric) -> dict[str, Any] |
     if not (rows := int(data.labelled.sum())):
         return None
     if data.is_regression:
-        return {m.key: measured(m, data, said) for m in metrics_for(True)} | {"rows": rows}
+        return {one.key: measured(one, data, said) for one in (MSE, R2, metric)} | {"rows": rows}
     correct = int((data.targets == said.outcome).sum())
     # svm-predict divides first, which can round differently from 100 * correct / rows.
     usual = {"accuracy": correct / rows * 100, "correct": correct, "rows": rows}

@@ -4,9 +4,9 @@ from dataclasses import asdict
 from typing import Any
 
 from boostsvm.errors import with_flags
-from boostsvm.metrics import METRICS, STUDY_METRICS
+from boostsvm.metrics import BRIER, LOG_LOSS, MAE, POSITIVE_METRICS, RMSE
 from boostsvm.report.escaping import csv_text
-from boostsvm.study.summary import Section, SetResult, Summary
+from boostsvm.study.summary import MethodResult, Section, SetResult, Summary
 from boostsvm.study.verdict import verdict
 
 Row = dict[str, Any]
@@ -14,13 +14,11 @@ Row = dict[str, Any]
 _FOLD_FIELDS = ("test_rows", "members", "cost", "gamma", "scale", "seconds", "tuning_seconds")
 # Scripts can count on these columns of a CSV file, even when every data set failed.
 _FIRST_COLUMNS = ("dataset", "method", "accuracy")
-# Only some studies have the columns that start like this. They come last, so that all other
-# columns keep their places.
-_LAST_COLUMN_PREFIXES = (
-    *(metric.key for name, metric in STUDY_METRICS.items() if name not in METRICS),
-    "reference",
-    "variant",
-    "vary_",
+# The columns that start with these words come last, one tuple after the other. So all other columns
+# keep their places, whatever a study has, and a new column never moves an older one.
+_LAST_COLUMNS = (
+    (*(metric.key for metric in (LOG_LOSS, *POSITIVE_METRICS)), "reference", "variant", "vary_"),
+    (*(metric.key for metric in (RMSE, MAE, BRIER)), "low", "high", "over_baseline"),
 )
 
 
@@ -33,12 +31,24 @@ def _sweep_fields(summary: Summary, method: str) -> Row:
     return {"variant": column.variant, **values}
 
 
+def _baseline_test_fields(result: MethodResult) -> Row:
+    if result.over_baseline is None:
+        return {}
+    return {
+        "over_baseline": result.over_baseline.mean,
+        "over_baseline_low": result.over_baseline.low,
+        "over_baseline_high": result.over_baseline.high,
+        "over_baseline_p": result.over_baseline.p,
+    }
+
+
 def _result_row(section: Section, dataset: SetResult, method: str) -> Row:
     result = dataset.methods[method]
     row: Row = {"dataset": dataset.name, "method": method}
     for metric in section.metrics:
         row[metric.key] = result.scores[metric.name].mean
         row[f"{metric.key}_sd"] = result.scores[metric.name].sd
+    score = result.scores[dataset.metric.name]
     difference, low, high, p = result.difference or (None, None, None, None)
     return row | {
         "metric": dataset.metric.name,
@@ -53,6 +63,9 @@ def _result_row(section: Section, dataset: SetResult, method: str) -> Row:
         "members": result.average("members"),
         "seconds": result.average("seconds"),
         "reference": section.references.get(method),
+        "low": score.low,
+        "high": score.high,
+        **_baseline_test_fields(result),
     }
 
 
@@ -92,16 +105,21 @@ def fold_rows(summary: Summary) -> list[Row]:
     ]
 
 
+def _place_of_column(name: str) -> int:
+    places = (place for place, starts in enumerate(_LAST_COLUMNS, 1) if name.startswith(starts))
+    return next(places, 0)
+
+
 def rows_as_csv(rows: list[Row]) -> str:
     columns = dict.fromkeys([*_FIRST_COLUMNS, *(name for row in rows for name in row)])
-    return csv_text(rows, sorted(columns, key=lambda name: name.startswith(_LAST_COLUMN_PREFIXES)))
+    return csv_text(rows, sorted(columns, key=_place_of_column))
 
 
 def study_record(summary: Summary) -> Row:
     """What it takes to repeat the study: versions, seeds, data hashes and settings."""
     record = asdict(summary.manifest)
     for dataset in record["datasets"]:
-        del dataset["keys"], dataset["splits"]
+        del dataset["keys"], dataset["splits"], dataset["groups"]
         if dataset["error"]:
             dataset["error"] = with_flags(dataset["error"])
     return record

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boostsvm.data.dataset import Dataset
-from boostsvm.metrics import LOG_LOSS, Tally, metrics_for
+from boostsvm.metrics import PROBABILITY_METRICS, Tally, metrics_for
 from boostsvm.model.trained import TrainedModel
 from boostsvm.model.trainer import Trainer
 from boostsvm.options.settings import Settings
@@ -103,7 +103,8 @@ class Fold:
         truth, metrics = self.test.targets, metrics_for(self.test.is_regression)
         values = {m.name: m.measure(truth, said.outcome, said.ranking) for m in metrics}
         if said.probabilities is not None:
-            values[LOG_LOSS.name] = LOG_LOSS.formula(truth, said.probabilities)
+            for metric in PROBABILITY_METRICS:
+                values[metric.name] = metric.formula(truth, said.probabilities)
         return values
 
     def scored(self, said: LearnerOutput) -> FoldResult:

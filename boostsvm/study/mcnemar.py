@@ -21,17 +21,17 @@ _QUANTILES = 400
 _BISECTIONS = 30
 
 
-def _chance_of_at_least(wins: int, losses: int) -> float:
+def _chance_of_at_least(wins: float, losses: float) -> float:
     """The chance that a fair coin gives so many wins, or more, in wins + losses throws."""
-    return float(special.bdtr(losses, wins + losses, 0.5)) if wins else 1.0
+    return float(special.betainc(wins, losses + 1, 0.5)) if wins else 1.0
 
 
-def _beta_quantiles(a: int, b: int) -> Floats:
+def _beta_quantiles(a: float, b: float) -> Floats:
     chances = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
     return special.betaincinv(a, b, chances) if b else np.ones(_QUANTILES)
 
 
-def _lower_limit(wins: int, losses: int, rows: int) -> float:
+def _lower_limit(wins: float, losses: float, rows: float) -> float:
     """The interval's lower end, as a share of the rows."""
     discordant = wins + losses
     is_positive = _chance_of_at_least(wins, losses) < LEVEL / 2
@@ -39,7 +39,7 @@ def _lower_limit(wins: int, losses: int, rows: int) -> float:
     if is_positive:
         discordant_shares = _beta_quantiles(discordant, rows - discordant + 1)
     else:
-        discordant_shares = _beta_quantiles(discordant + 1, rows - discordant)
+        discordant_shares = _beta_quantiles(discordant + 1, max(0, rows - discordant))
     if not wins:
         return -float(np.quantile(discordant_shares, 1 - LEVEL / 2, method="hazen"))
     low, high = (0.0, 1.0) if is_positive else (-1.0, 0.0)
@@ -53,9 +53,13 @@ def _lower_limit(wins: int, losses: int, rows: int) -> float:
     return (low + high) / 2
 
 
-def mcnemar_test(only_first_right: int, only_second_right: int, rows: int) -> Difference:
-    """The first classifier's accuracy minus the second's, in percentage points."""
-    wins, losses = only_first_right, only_second_right
+def mcnemar_test(only_first_right: float, only_second_right: float, rows: float) -> Difference:
+    """The first classifier's accuracy minus the second's, in percentage points.
+
+    The counts are fractions where rows come in groups, and so count for less than one each.
+    """
+    wins = only_first_right
+    losses = only_second_right
     one_sided = min(_chance_of_at_least(wins, losses), _chance_of_at_least(losses, wins))
     return Difference(
         mean=100 * (wins - losses) / rows,

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boostsvm.metrics import Tally
+from boostsvm.metrics import ACCURACY, MSE, Metric, Tally
 from boostsvm.study.results import FoldResult
-from boostsvm.support.arrays import Floats, Targets
+from boostsvm.support.arrays import Floats, Ints, Targets
 
 
 class HeldOutRows(NamedTuple):
@@ -34,11 +34,25 @@ def pooled_rows(folds: list[FoldResult], with_scores: bool = True) -> HeldOutRow
     )
 
 
-def row_losses(fold: FoldResult) -> Floats:
-    """Each test row's squared error; or for classes, 1 if it was misclassified and 0 if not."""
-    rows = pooled_rows([fold], with_scores=False)
-    if rows is None:
-        return np.array(fold.losses or [], dtype=float)
-    if fold.tally:
-        return (rows.truth != rows.outcome).astype(float)
-    return (rows.truth - rows.outcome) ** 2
+def row_values(metric: Metric, rows: HeldOutRows) -> Floats | None:
+    """Each row's term of a metric that is a mean over the rows."""
+    answers = rows.scores if metric.needs == "probabilities" else rows.outcome
+    if metric.row_terms is None or answers is None:
+        return None
+    return metric.row_terms(rows.truth, answers)
+
+
+def fold_row_values(metric: Metric, fold: FoldResult) -> Floats | None:
+    """The `row_values` of one fold, as far as it stored what they take."""
+    rows = pooled_rows([fold], with_scores=metric.needs == "probabilities")
+    if rows is not None:
+        return row_values(metric, rows)
+    if fold.losses and metric == ACCURACY:
+        return 100 - 100 * np.array(fold.losses)
+    return np.array(fold.losses) if fold.losses and metric == MSE else None
+
+
+def held_out_lines(folds: list[FoldResult]) -> list[Ints] | None:
+    """For each fold, its test rows' lines in their file."""
+    lines = [fold.held_out.lines.array() for fold in folds if fold.held_out]
+    return lines if len(lines) == len(folds) else None

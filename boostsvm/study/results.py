@@ -7,6 +7,7 @@ from typing import Any
 from boostsvm.data.dataset import Label
 from boostsvm.options.settings import REFERENCE
 from boostsvm.study.packed import PackedArray
+from boostsvm.support.arrays import Ints
 from boostsvm.tuning.search import Tuned
 
 # The name of the learner that always predicts the commonest class, or the mean. It is shown beside
@@ -68,6 +69,25 @@ class SearchResult:
 
 
 @dataclass(frozen=True)
+class RowGroups:
+    """Which test rows are not independent of each other, such as those of one subject."""
+
+    # The rows' lines in their file, in ascending order, and the code of each one's group.
+    lines: PackedArray
+    codes: PackedArray
+
+    @classmethod
+    def of(cls, lines: Ints, codes: Ints) -> "RowGroups":
+        order = lines.argsort()
+        return cls(PackedArray.of(lines[order]), PackedArray.of(codes[order]))
+
+    def codes_at(self, lines_by_split: list[Ints]) -> list[Ints]:
+        all_lines = self.lines.array()
+        codes = self.codes.array()
+        return [codes[all_lines.searchsorted(lines)] for lines in lines_by_split]
+
+
+@dataclass(frozen=True)
 class SetRecord:
     """A data set of a study. One that could not be read has only the first three fields."""
 
@@ -103,6 +123,8 @@ class SetRecord:
     keys: dict[str, list[str]] = field(default_factory=dict)
     # A sentence on features that alone give the label exactly.
     giveaway: str | None = None
+    # Releases up to 0.2.0 did not store these, even where rows were `held_together`.
+    groups: RowGroups | None = None
 
 
 @dataclass(frozen=True)

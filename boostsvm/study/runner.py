@@ -27,7 +27,7 @@ from boostsvm.study.learners import Learner, Majority, MethodLearner
 from boostsvm.study.plan import Plan, Point, Source
 from boostsvm.study.positive_class import check_positive
 from boostsvm.study.resampling import resampling_for
-from boostsvm.study.results import BASELINE, Manifest, MethodColumn, SetRecord
+from boostsvm.study.results import BASELINE, Manifest, MethodColumn, RowGroups, SetRecord
 from boostsvm.study.store import MANIFEST, Store
 from boostsvm.study.variants import Variant
 from boostsvm.support.progress import Listener
@@ -110,6 +110,7 @@ def _prepared(source: Source, plan: Plan, workers: Workers) -> _Prepared:
         resampling.test_to_train,
         list(resampling.splits),
         giveaway=warn_of_giveaway(data, workers.listener),
+        groups=RowGroups.of(data.lines, grouping.codes) if grouping and not test else None,
     )
     majority = Majority(Noise(_fixed_noise(plan.protocol), settings.seed))
     return _Prepared(Experiment(data, rows, {BASELINE: majority}, resampling), record, learners)

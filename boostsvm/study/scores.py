@@ -1,14 +1,22 @@
 """One column's metrics on one data set, from its stored folds: at the end, and round by round."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from boostsvm.metrics import MSE, R2, Metric, Tally
+from boostsvm.metrics import ACCURACY, BRIER, LOG_LOSS, MAE, MSE, R2, RMSE, Metric, Tally
+from boostsvm.study.intervals import ScoreIntervals
+from boostsvm.study.margins import HeldOutSample
 from boostsvm.study.packed import PackedArray
-from boostsvm.study.pooling import pooled_rows, pooled_tally
+from boostsvm.study.pooling import (
+    fold_row_values,
+    pooled_rows,
+    pooled_tally,
+)
 from boostsvm.study.positive_class import positive_code
 from boostsvm.study.results import FoldResult, SetRecord
 from boostsvm.study.significance import standard_error
@@ -27,6 +35,9 @@ class Score:
     # The standard error of the mean, where it can be estimated.
     error: float | None = None
     by_fold: Sequence[float | None] = ()
+    # The ends of the 95% interval of the score on new rows.
+    low: float | None = None
+    high: float | None = None
 
 
 class Curve(NamedTuple):
@@ -75,10 +86,44 @@ def _known_part(means: Floats, errors: Floats) -> Curve | None:
     return Curve(known + 1, means[known], errors[known]) if len(known) else None
 
 
+def _stored_value(metric: Metric, fold: FoldResult) -> float | None:
+    """The fold's own value. Release 0.2.0 stored no MAE or Brier score, but its rows give them."""
+    if metric.name in fold.metrics:
+        return fold.metrics[metric.name]
+    if metric == MAE or (metric == BRIER and LOG_LOSS.name in fold.metrics):
+        values = fold_row_values(metric, fold)
+        return None if values is None else float(values.mean())
+    return None
+
+
+def _root(value: float | None) -> float | None:
+    return None if value is None else math.sqrt(value)
+
+
+def _rmse_score(mse: Score) -> Score:
+    """The root of the mean MSE. The mean of the folds' roots would be too low if they are small."""
+    mean = _root(mse.mean)
+    by_fold = list(map(_root, mse.by_fold))
+    return Score(
+        mean,
+        sd=None if mse.sd is None else float(np.std(np.array(by_fold), ddof=1)),
+        error=mse.error / (2 * mean) if mse.error and mean else mse.error,
+        by_fold=by_fold,
+        low=_root(mse.low),
+        high=_root(mse.high),
+    )
+
+
+def _rmse_curve(mse: Curve) -> Curve:
+    mean = np.sqrt(mse.mean)
+    return Curve(mse.rounds, mean, mse.error / np.where(mean > 0, 2 * mean, 1))
+
+
 class Scorer:
     """Measures columns on one data set. Each call takes the folds of one column."""
 
     def __init__(self, record: SetRecord) -> None:
+        self._record = record
         self._test_to_train = record.test_to_train
         self._positive = positive_code(record)
         self._repeats = np.array([repeat for repeat, _ in record.splits])
@@ -101,7 +146,7 @@ class Scorer:
         if metric == R2 and (slopes := _r2_slopes(folds, self._repeats)) is not None:
             terms = 1 - slopes * np.array(self._by_fold(MSE, folds))
             return [None if np.isnan(term) else term for term in terms.tolist()]
-        return [fold.metrics.get(metric.name) for fold in folds]
+        return [_stored_value(metric, fold) for fold in folds]
 
     def _of_all_rows(self, metric: Metric, folds: list[FoldResult]) -> float | None:
         if metric.needs_tally:
@@ -114,12 +159,12 @@ class Scorer:
         """For `values` by fold and round, the standard error of each round's mean."""
         if self._test_to_train is not None:
             return standard_error(values, self._test_to_train)
-        if metric.is_row_mean and metric.span:
-            # On a single split, accuracy has the standard error of a binomial share.
-            return np.sqrt(values[0] * (metric.span - values[0]) / test_rows)
+        if metric == ACCURACY:
+            # The accuracy of one set of independent rows is a binomial share.
+            return np.sqrt(values[0] * (100 - values[0]) / test_rows)
         return np.full(values.shape[1], np.nan)
 
-    def score(self, folds: list[FoldResult], metric: Metric) -> Score:
+    def _score(self, folds: list[FoldResult], metric: Metric) -> Score:
         by_fold = self._by_fold(metric, folds)
         if None in by_fold:
             pooled = self._of_all_rows(metric, folds)
@@ -133,8 +178,29 @@ class Scorer:
             by_fold=by_fold,
         )
 
+    def scores(
+        self, folds: list[FoldResult], metrics: list[Metric], sample: HeldOutSample | None
+    ) -> dict[str, Score]:
+        """The score in each of those metrics, by its name."""
+        intervals = ScoreIntervals(self._record, folds, sample)
+        scores: dict[str, Score] = {}
+        for metric in metrics:
+            if metric == RMSE:
+                scores[metric.name] = _rmse_score(scores[MSE.name])
+                continue
+            score = self._score(folds, metric)
+            if score.mean is not None:
+                formula = partial(self._of_tally, metric)
+                low, high = intervals.of(metric, formula, score.mean, score.error) or (None, None)
+                score = replace(score, low=low, high=high)
+            scores[metric.name] = score
+        return scores
+
     def curve(self, folds: list[FoldResult], metric: Metric) -> Curve | None:
         """The metric round by round, or None if the folds have no such record."""
+        if metric == RMSE:
+            mse_curve = self.curve(folds, MSE)
+            return mse_curve and _rmse_curve(mse_curve)
         tallies = (
             _by_fold_and_round([fold.tallies for fold in folds]) if metric.needs_tally else None
         )
@@ -142,7 +208,7 @@ class Scorer:
         if tallies is not None:
             values = np.array([self._of_tallies(metric, of_fold) for of_fold in tallies])
             if np.isnan(values[:, -1]).any():
-                # As in `score`, a metric that some fold leaves undefined is measured on them all.
+                # As in `_score`, a metric that some fold leaves undefined is measured on them all.
                 means = self._of_tallies(metric, tallies.sum(axis=0))
                 return _known_part(means, np.full(len(means), np.nan))
         elif metric == R2 and (slopes := _r2_slopes(folds, self._repeats)) is not None:

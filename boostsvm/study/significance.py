@@ -27,9 +27,21 @@ class Difference(NamedTuple):
     high: float | None
     p: float | None
 
+    def scaled(self, factor: float) -> "Difference":
+        """The same test, in a unit that makes the numbers so many times as large."""
+        if self.low is None or self.high is None:
+            return self._replace(mean=factor * self.mean)
+        low, high = sorted((factor * self.low, factor * self.high))
+        return Difference(factor * self.mean, low, high, self.p)
+
 
 def is_significant(p: float | None) -> bool:
     return p is not None and p < LEVEL
+
+
+def t_quantile(degrees_of_freedom: float) -> float:
+    """How many standard errors a 95% interval reaches to each side."""
+    return float(special.stdtrit(degrees_of_freedom, 1 - LEVEL / 2))
 
 
 def standard_error(by_split: Floats, test_to_train: float) -> Floats:
@@ -50,7 +62,7 @@ def corrected_t_test(differences: Floats, test_to_train: float) -> Difference:
         # Differences that are all 0 are a tie. Any other constant has no variance to be judged by.
         return Difference(mean, None, None, None) if mean else Difference(0.0, 0.0, 0.0, 1.0)
     error = float(standard_error(differences, test_to_train))
-    margin = float(special.stdtrit(degrees_of_freedom, 1 - LEVEL / 2)) * error
+    margin = t_quantile(degrees_of_freedom) * error
     p = 2 * float(special.stdtr(degrees_of_freedom, -abs(mean) / error))
     return Difference(mean, mean - margin, mean + margin, p)
 

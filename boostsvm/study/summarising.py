@@ -7,9 +7,11 @@ import numpy as np
 
 from boostsvm.errors import BoostSVMError, option
 from boostsvm.metrics import (
+    ACCURACY,
     LOG_LOSS,
     POSITIVE_METRICS,
-    R2,
+    PROBABILITY_METRICS,
+    RMSE,
     STUDY_METRICS,
     Metric,
     chosen_metric,
@@ -17,12 +19,12 @@ from boostsvm.metrics import (
 )
 from boostsvm.study import significance
 from boostsvm.study.columns import reference_columns
-from boostsvm.study.mcnemar import mcnemar_test
-from boostsvm.study.pooling import pooled_rows, row_losses
+from boostsvm.study.differences import difference
+from boostsvm.study.margins import held_out_sample
 from boostsvm.study.positive_class import positive_code
 from boostsvm.study.results import BASELINE, FoldResult, Manifest, SetRecord
 from boostsvm.study.scores import Scorer
-from boostsvm.study.significance import TIE_DECIMALS, Difference
+from boostsvm.study.significance import TIE_DECIMALS
 from boostsvm.study.store import Store
 from boostsvm.study.summary import MethodResult, Section, SetResult, Standing, Summary
 from boostsvm.support.arrays import Floats
@@ -34,59 +36,30 @@ class _StoredSet(NamedTuple):
     folds: dict[str, list[FoldResult]]
 
 
-def _difference_on_one_split(
-    own: FoldResult, reference: FoldResult, metric: Metric
-) -> Difference | None:
-    """By a test that pairs the test rows, if the metric has one."""
-    if not (metric.is_row_mean or metric.regression):
-        return None
-    extra_losses = row_losses(own) - row_losses(reference)
-    if not metric.regression:
-        wins = int((extra_losses < 0).sum())
-        losses = int((extra_losses > 0).sum())
-        return mcnemar_test(wins, losses, len(extra_losses))
-    if metric == R2:
-        rows = pooled_rows([own], with_scores=False)
-        if rows is None:
-            return None
-        return significance.corrected_t_test(-extra_losses / rows.truth.var(), test_to_train=0)
-    # The rows of one test set are independent, so this is the ordinary paired t-test.
-    return significance.corrected_t_test(extra_losses, test_to_train=0)
-
-
-def _difference(
-    own: MethodResult, reference: MethodResult, metric: Metric, test_to_train: float | None
-) -> Difference | None:
-    ours = own.scores[metric.name]
-    theirs = reference.scores[metric.name]
-    if ours.mean is None or theirs.mean is None:
-        return None
-    untested = Difference(ours.mean - theirs.mean, None, None, None)
-    if test_to_train is None:
-        return _difference_on_one_split(own.folds[0], reference.folds[0], metric) or untested
-    if ours.pooled or theirs.pooled:
-        return untested
-    differences = np.array(ours.by_fold) - np.array(theirs.by_fold)
-    return significance.corrected_t_test(differences, test_to_train)
-
-
 def _set_result(
     stored: _StoredSet, tested: Metric, metrics: list[Metric], references: dict[str, str]
 ) -> SetResult:
-    scorer = Scorer(stored.record)
+    record = stored.record
+    scorer = Scorer(record)
+    sample = held_out_sample(record, stored.folds[BASELINE])
     results = {
-        name: MethodResult(folds, {metric.name: scorer.score(folds, metric) for metric in metrics})
+        name: MethodResult(folds, scorer.scores(folds, metrics, sample))
         for name, folds in stored.folds.items()
     }
-    baseline = results.pop(BASELINE).scores
+    baseline = results.pop(BASELINE)
     differences = [
-        _difference(results[name], results[reference], tested, stored.record.test_to_train)
+        difference(results[name], results[reference], tested, record)
         for name, reference in references.items()
     ]
     adjusted = significance.holm([found.p if found else None for found in differences])
-    for name, difference, p_holm in zip(references, differences, adjusted, strict=True):
-        results[name] = replace(results[name], difference=difference, p_holm=p_holm)
-    return SetResult(stored.record, tested, baseline, results)
+    for name, found, p_holm in zip(references, differences, adjusted, strict=True):
+        results[name] = replace(results[name], difference=found, p_holm=p_holm)
+    if len(results) == 1:
+        # A lone method has no rival, so it is tested against the baseline.
+        ((name, result),) = results.items()
+        over_baseline = difference(result, baseline, tested, record)
+        results[name] = replace(result, over_baseline=over_baseline)
+    return SetResult(record, tested, baseline.scores, results)
 
 
 def _available_metrics(sets: list[_StoredSet], tested: Metric) -> list[Metric]:
@@ -94,11 +67,12 @@ def _available_metrics(sets: list[_StoredSet], tested: Metric) -> list[Metric]:
     metrics = metrics_for(tested.regression)
     first_folds = (folds[0] for stored in sets for folds in stored.folds.values())
     if any(LOG_LOSS.name in fold.metrics for fold in first_folds):
-        metrics.append(LOG_LOSS)
+        metrics += PROBABILITY_METRICS
     if any(positive_code(stored.record) is not None for stored in sets):
         metrics += POSITIVE_METRICS
     if tested not in metrics:
-        lacking = option("probabilities", True) if tested == LOG_LOSS else option("positive")
+        is_probability = tested in PROBABILITY_METRICS
+        lacking = option("probabilities", True) if is_probability else option("positive")
         cause = f"{option('metric', tested.name)} needs {lacking}"
         raise BoostSVMError(f"{cause}; add that, or choose another metric")
     return metrics
@@ -161,7 +135,8 @@ def shown_metric(manifest: Manifest, name: str | None, regression: bool) -> Metr
     for candidate in (name, manifest.metric):
         if candidate and (has_one_task or STUDY_METRICS[candidate].regression == regression):
             return chosen_metric(candidate, regression)
-    return chosen_metric(None, regression)
+    # RMSE ranks methods as MSE does, which they are tuned for, but is in the target's own unit.
+    return RMSE if regression else ACCURACY
 
 
 def _stored_set(record: SetRecord, store: Store) -> _StoredSet | None:

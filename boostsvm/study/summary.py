@@ -30,6 +30,8 @@ class MethodResult:
     difference: Difference | None = None
     # That difference's p, after Holm's correction for all columns that are tested.
     p_holm: float | None = None
+    # For a study's only column, its score minus that of the majority class or the mean target.
+    over_baseline: Difference | None = None
 
     def average(self, field: str) -> float | None:
         """The mean over the folds of that field of FoldResult, if every fold has it."""

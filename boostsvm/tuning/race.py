@@ -14,6 +14,7 @@ from itertools import product
 
 import numpy as np
 
+from boostsvm.metrics import MAE, RMSE
 from boostsvm.support.arrays import Floats
 from boostsvm.tuning.grid import GridCell
 from boostsvm.tuning.validation import Validation
@@ -74,6 +75,8 @@ class _Race:
         if self.is_regression:
             self.target_variance = float(self.problem.targets.var()) or 1.0
         self.merit_unit = validation.metric.span or self.target_variance
+        if validation.metric == MAE:
+            self.merit_unit = math.sqrt(self.target_variance)
         # The merit of each cell that has run on all folds.
         self.finished: dict[GridCell, float] = {}
         # The folds that each cell has run on.
@@ -81,11 +84,17 @@ class _Race:
 
     def merit(self, cell: GridCell, folds: range) -> float:
         """The cell's rate on those folds, such that higher is better."""
-        return self.validation.metric.merit(self.validation.rate(cell, folds)) / self.merit_unit
+        merit = self.validation.metric.merit(self.validation.rate(cell, folds))
+        if self.validation.metric == RMSE:
+            # Cells race by their MSE, which is the mean of their `losses`.
+            merit = -(merit**2)
+        return merit / self.merit_unit
 
     def losses(self, cell: GridCell, folds: range) -> Floats:
-        """For each row of those folds: its squared error, or its weight if it is misclassified."""
+        """For each row of those folds: its error as a number, or its weight if misclassified."""
         truth, outputs = self.validation.pooled(cell, folds)
+        if self.validation.metric == MAE:
+            return abs(truth - outputs.predictions) / self.merit_unit
         if self.is_regression:
             return (truth - outputs.predictions) ** 2 / self.target_variance
         wrong = (truth != outputs.predictions).astype(float)

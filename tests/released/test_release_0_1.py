@@ -54,12 +54,19 @@ def test_a_model_of_an_array_keeps_its_labels_type():
 
 def test_a_study_reports_as_it_did(cli):
     def report(output_format):
-        return cli("report", "study", "--format", output_format, status=1)
+        return cli("report", "study", "--metric", "mse", "--format", output_format, status=1)
+
+    def without_trailing_zeros(cell):
+        return re.sub(r"(\.\d{3,}?)0+\b", r"\1", cell)
 
     def figures(text):
         """Each table's rows by their first cell, with bold and signs."""
         rows = (line.split("|")[1:-1] for line in text.splitlines() if line.startswith("| "))
-        return [[cell.strip() for cell in row] for row in rows if re.search(r"\d", row[1])]
+        return [
+            [without_trailing_zeros(cell.strip()) for cell in row]
+            for row in rows
+            if re.search(r"\d", row[1])
+        ]
 
     now, then = report("markdown").out, Path("report.md").read_text("utf-8")
     assert now.splitlines()[-1] == then.splitlines()[-1]

@@ -48,6 +48,8 @@ def test_a_model_predicts_and_describes_itself_as_it_did(cli, name):
 @pytest.mark.parametrize(("study", "status"), [("classes", 1), ("numbers", 0)])
 def test_a_study_reports_the_folds_and_predictions_that_it_stored(cli, study, status):
     found = cli("report", study, "--format", "json", status=status).json
+    if study == "numbers":
+        found = cli("report", study, "--metric", "mse", "--format", "json").json
     stored = pinned(f"{study}.json")
     for row in stored["folds"] + stored["results"]:
         # The pinned R² is wrong: it averages each fold's own. The next test has the right one.
