@@ -16,10 +16,13 @@ if TYPE_CHECKING:
     from boostsvm.api.session import Session
     from boostsvm.study.summary import Summary
 
+# A stage that may take longer than this says how to shorten it.
 _LONG_SECONDS = 60
-# Before this, a bar would only flicker and an estimate would be noise.
-_SETTLING_SECONDS = 0.5
+# The bar appears after this time, since in a shorter stage it would only flicker.
+_BAR_DELAY_SECONDS = 0.5
+# After this time, a stage's pace so far tells its length.
 _MEASURING_SECONDS = 5
+# Without a terminal, a line of progress is printed this often.
 _LINE_SECONDS = 30.0
 _BAR = "{desc} |{bar}| {percentage:3.0f}%, {remaining} left"
 
@@ -54,27 +57,40 @@ def print_study(summary: "Summary", output_format: str = "table") -> int:
 
 
 def _duration_text(seconds: float) -> str:
-    if seconds < 5400:
-        return f"{max(1, round(seconds / 60))} min"
-    return f"{seconds / 3600:.2g} hours" if seconds < 172_800 else f"{seconds / 86_400:.0f} days"
+    minutes = seconds / 60
+    if minutes < 90:
+        return f"{max(1, round(minutes))} min"
+    hours = minutes / 60
+    if hours < 48:
+        return f"{hours:.2g} hours"
+    return f"{hours / 24:.0f} days"
 
 
 class _Stage:
-    """Shows a bar on a terminal, or else a line now and then; says once if work will be long."""
+    """Shows a stage's progress: as a bar on a terminal, and otherwise as a line now and then."""
 
     def __init__(self, label: str, steps: int, remedy: str) -> None:
-        self._label, self._steps, self._remedy = label, steps, remedy
-        self._started, self._done = time.monotonic(), 0.0
+        self._label = label
+        self._steps = steps
+        self._remedy = remedy
+        self._started = time.monotonic()
+        self._done = 0.0
         self.bar: Any = None
-        self._lock, self._ended = threading.Lock(), threading.Event()
+        self._lock = threading.Lock()
+        self._ended = threading.Event()
         if not sys.stderr.isatty():
             # A thread of its own can speak in the middle of one long solve.
             threading.Thread(target=self._print_lines, daemon=True).start()
 
+    @property
+    def _shown_steps(self) -> float:
+        """A race's number of steps is a guess, so progress waits just short of the end."""
+        return min(self._done, self._steps - 1)
+
     def _print_lines(self) -> None:
         while not self._ended.wait(_LINE_SECONDS):
             with self._lock:
-                share = min(self._done, self._steps - 1) / self._steps
+                share = self._shown_steps / self._steps
                 state = f"{int(100 * share)}% done" if share else "still running"
                 minutes, seconds = divmod(round(time.monotonic() - self._started), 60)
                 if not self._ended.is_set():
@@ -92,6 +108,7 @@ class _Stage:
         say(message)
 
     def announce(self, seconds: float) -> None:
+        """Say how to shorten a stage that will be long. It is said only once."""
         if self._remedy and seconds > _LONG_SECONDS:
             length = _duration_text(seconds)
             self.say(f"{self._label} may take about {length}; {self._remedy} is quicker.")
@@ -103,24 +120,33 @@ class _Stage:
             elapsed = time.monotonic() - self._started
             if elapsed > _MEASURING_SECONDS:
                 self.announce(elapsed * self._steps / self._done)
-            # A race's length is a guess, so its bar waits just short of the end.
-            shown = min(self._done, self._steps - 1)
             if self.bar is not None:
-                self.bar.update(shown - self.bar.n)
-            elif elapsed > _SETTLING_SECONDS and sys.stderr.isatty():
+                self.bar.update(self._shown_steps - self.bar.n)
+            elif elapsed > _BAR_DELAY_SECONDS and sys.stderr.isatty():
                 from tqdm import tqdm
 
-                look: dict[str, Any] = {"bar_format": _BAR, "leave": False, "smoothing": 0}
-                self.bar = tqdm(desc=self._label, total=self._steps, initial=shown, **look)
+                self.bar = tqdm(
+                    desc=self._label,
+                    total=self._steps,
+                    initial=self._shown_steps,
+                    bar_format=_BAR,
+                    leave=False,
+                    smoothing=0,
+                )
 
 
 class Console(Listener):
+    """The commands' listener. If it is quiet, it prints only warnings and errors."""
+
     def __init__(self, quiet: bool) -> None:
         self._quiet = quiet
         self._stage: _Stage | None = None
 
     def _say(self, message: str) -> None:
-        (self._stage.say if self._stage else say)(message)
+        if self._stage:
+            self._stage.say(message)
+        else:
+            say(message)
 
     def note(self, message: str) -> None:
         if not self._quiet:
@@ -136,10 +162,12 @@ class Console(Listener):
     def stage(
         self, label: str, steps: int, remedy: str = "", seconds: float = 0.0
     ) -> Iterator[Callable[[float], None]]:
+        # A stage inside another one is not shown.
         if self._quiet or self._stage or not steps:
             yield lambda steps: None
             return
-        self._stage = stage = _Stage(label, steps, remedy)
+        stage = _Stage(label, steps, remedy)
+        self._stage = stage
         try:
             stage.announce(seconds)
             yield stage.advance

@@ -14,8 +14,14 @@ from boostsvm.cli.console import say
 from boostsvm.errors import BoostSVMError, OutsideCodeError
 from boostsvm.version import __version__
 
+# By the shell's convention, a process that a signal ends exits with this plus the signal's number.
+_SIGNAL_STATUS = 128
+# This is the exit status for SIGINT.
 INTERRUPTED = 130
+# This is the exit status for SIGPIPE.
 BROKEN_PIPE = 141
+# Python collects cycles after this many allocations. Its default of 700 slows imports and readers.
+_ALLOCATIONS_PER_COLLECTION = 200_000
 COMMANDS = ("compare", "convert", "export", "grid", "inspect", "predict", "report", "train")
 
 
@@ -49,6 +55,7 @@ def main() -> None:
 
 
 def exit_status(arguments: list[str] | None) -> int:
+    """Run a command line, or with None the process's own, and report any error."""
     try:
         status = main.main(arguments, "boostsvm", standalone_mode=False)
         sys.stdout.flush()
@@ -78,13 +85,14 @@ def exit_status(arguments: list[str] | None) -> int:
 
 
 def _end_by_signal(number: int, frame: object) -> None:
-    # As an exception, it lets unfinished files be removed.
-    raise SystemExit(128 + number)
+    # Ending by an exception lets unfinished files be removed.
+    raise SystemExit(_SIGNAL_STATUS + number)
 
 
 def _prepare_streams() -> None:
-    """Python has None for a stream that the shell closed."""
+    """Replace any stream that the shell closed, which Python has as None. Set the encoding."""
     if sys.stdout is None:
+        # A pipe without a reader makes output fail in the usual way.
         reading, writing = os.pipe()
         os.close(reading)
         sys.stdout = os.fdopen(writing, "w")
@@ -92,19 +100,19 @@ def _prepare_streams() -> None:
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115, PTH123
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # What is redirected is a file like any other that boostsvm writes.
+        # Redirected output is UTF-8, like every file that boostsvm writes.
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def run() -> None:
-    # Set before NumPy loads, these spare it starting BLAS threads that boostsvm would not use.
+    """The entry point of the process."""
+    # NumPy reads these as it loads, and then starts no BLAS threads, which would go unused.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
-    # Arrays make few cycles, so frequent collections would only slow imports and readers.
-    gc.set_threshold(200_000)
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     _prepare_streams()
     for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-        # nohup's choice to ignore a signal stands.
+        # A signal that is ignored already, as under nohup, stays ignored.
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, _end_by_signal)
     status = exit_status(None)

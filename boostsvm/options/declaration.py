@@ -1,16 +1,14 @@
 """How an option is declared, checked and spelled. settings.py has the options themselves."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from itertools import islice
 from numbers import Integral, Real
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from boostsvm.errors import BoostSVMError, option, quoted, suggestion
-from boostsvm.support import limits
 
 Value = TypeVar("Value")
+# The words for a switch's value in a sweep.
 _TRUTHS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
 
 
@@ -20,15 +18,17 @@ def number_text(value: float) -> str:
 
 
 class Kind(NamedTuple):
-    """The values that an option takes."""
+    """The values that an option takes, and how they are written on the command line."""
 
-    # From the option's name and any caller's value to the one spelling of that value.
+    # Given the option's name and a value, it returns the value in standard form, or refuses it.
     check: Callable[[str, Any], Any]
     # What the command line's text is first read as: a type, a function, or a tuple of choices.
     typed: Any = str
+    # What stands for the value in --help.
     metavar: str | None = None
-    # A value as command-line text, once for each time that the flag is given.
+    # It turns a value into command-line text, with one text for each time the flag is given.
     texts: Callable[[Any], list[str]] = lambda value: [str(value)]
+    # Whether the flag may be given several times.
     repeatable: bool = False
     # Whether None is a value, rather than the lack of one.
     takes_none: bool = False
@@ -37,8 +37,10 @@ class Kind(NamedTuple):
 class Option(Generic[Value]):
     """A row of a table of options. It is a keyword, a config key and a flag of the same name.
 
-    `flags` are further spellings. `matters` tells whether, given the other options, this one
-    can change a result.
+    `text` is its help, and `flags` are further spellings, separated by spaces. `matters` tells
+    whether, given the other options, this one can change a result.
+
+    As an attribute of a `Request`, it gives the option's value.
     """
 
     def __init__(
@@ -49,12 +51,15 @@ class Option(Generic[Value]):
         flags: str = "",
         matters: Callable[[Any], bool] = lambda request: True,
     ) -> None:
-        self.default, self.kind, self.matters = default, kind, matters
-        self._text, self._flags = text, flags.split()
+        self.default = default
+        self.kind = kind
+        self.matters = matters
+        self._text = text
+        self._other_flags = flags.split()
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
-        self.flags = [*self._flags, f"--{name.replace('_', '-')}"]
+        self.flags = [*self._other_flags, f"--{name.replace('_', '-')}"]
 
     def __get__(self, request: "Request", owner: type) -> Value:
         return request.given.get(self.name, self.default)
@@ -68,7 +73,7 @@ class Option(Generic[Value]):
     def words(self, value: Any) -> list[str]:
         """The command-line words that give this value."""
         if self.kind is SWITCH:
-            return self.flags[:1] * value
+            return [self.flags[0]] if value else []
         return [word for text in self.kind.texts(value) for word in (self.flags[0], text)]
 
     def spelled(self, value: Any) -> str:
@@ -80,29 +85,38 @@ class Option(Generic[Value]):
     def read(self, value: Any) -> Any:
         """A checked value, from text as on the command line or from any caller's value."""
         if isinstance(value, str):
-            word = value = value.strip()
-            if word.lower() == "none" and (self.default is None or self.kind.takes_none):
-                return None
-            if self.kind.typed is bool:
-                value = _TRUTHS.get(word.lower(), word)
-            elif self.kind.repeatable:
-                value = word.split()
-            elif callable(self.kind.typed):
-                # The check refuses what is left as text, and says what it wants.
-                with suppress(ValueError):
-                    value = self.kind.typed(word)
+            value = self._parsed(value.strip())
         return None if value is None else self.kind.check(self.name, value)
+
+    def _parsed(self, text: str) -> Any:
+        """What cannot be parsed stays text, which the check refuses by saying what it wants."""
+        if text.lower() == "none" and (self.default is None or self.kind.takes_none):
+            return None
+        if self.kind.typed is bool:
+            return _TRUTHS.get(text.lower(), text)
+        if self.kind.repeatable:
+            return text.split()
+        if callable(self.kind.typed):
+            with suppress(ValueError):
+                return self.kind.typed(text)
+        return text
 
 
 class Request:
-    """Checked values for a table of options, which knows those that were given."""
+    """Checked values for some options. It knows which of them were given, and which are defaults.
+
+    A subclass is a table of options: it declares each as an attribute, and inherits its bases'.
+    """
 
     options: ClassVar[dict[str, Option[Any]]] = {}
 
     def __init_subclass__(cls) -> None:
-        own = {name: row for name, row in vars(cls).items() if isinstance(row, Option)}
-        tables = [getattr(base, "options", {}) for base in cls.__bases__]
-        cls.options = {name: row for table in (*tables, own) for name, row in table.items()}
+        cls.options = {}
+        for base in cls.__bases__:
+            cls.options.update(getattr(base, "options", {}))
+        cls.options.update(
+            {name: row for name, row in vars(cls).items() if isinstance(row, Option)}
+        )
 
     def __init__(self, **given: Any) -> None:
         check_names(given, self.options, "option")
@@ -114,13 +128,22 @@ class Request:
 
     @classmethod
     def among(cls, given: Mapping[str, Any]) -> Self:
+        """From a mapping that may hold other tables' options too."""
         return cls(**{name: value for name, value in given.items() if name in cls.options})
 
     @classmethod
     def stored(cls, values: Mapping[str, Any], given: Iterable[str] = ()) -> Self:
-        """From a file's `values()`. They hold even where a default has changed since."""
-        every, defaults = cls(**values).given, cls().values()
-        return cls(**{k: v for k, v in every.items() if k in given or v != defaults[k]})
+        """From the `values()` and the given names that a file stored.
+
+        A value that differs from today's default counts as given, so that it still holds.
+        """
+        defaults = cls().values()
+        kept = {
+            name: value
+            for name, value in cls(**values).given.items()
+            if name in given or value != defaults[name]
+        }
+        return cls(**kept)
 
     def updated(self, **changes: Any) -> Self:
         return type(self)(**{**self.given, **changes})
@@ -130,6 +153,7 @@ class Request:
 
 
 def check_names(given: Iterable[str], known: Iterable[str], kind: str) -> None:
+    """Refuse an unknown name with a suggestion. `kind` is what the message calls such a name."""
     names = list(known)
     for name in given:
         if name not in names:
@@ -141,6 +165,7 @@ def refusal(name: str, wanted: str, value: object) -> BoostSVMError:
 
 
 def known_name(name: str, value: object, known: Iterable[str]) -> str:
+    """The known word that an option's value stands for, whatever its case and its dashes."""
     word = str(value).strip().lower().replace("_", "-")
     check_names([word], known, name.replace("_", "-"))
     return word
@@ -161,6 +186,8 @@ def whole(least: int, most: int) -> Kind:
 
 
 def real(least: float, most: float, wanted: str) -> Kind:
+    """`wanted` describes the allowed numbers in a refusal."""
+
     def check(name: str, value: Any) -> float:
         is_real = isinstance(value, Real) and not isinstance(value, bool)
         if not (is_real and least <= value <= most):
@@ -176,7 +203,8 @@ def _truth(name: str, value: Any) -> bool:
     return bool(value)
 
 
-def _texts(name: str, value: Any) -> tuple[str, ...]:
+def as_texts(value: Any) -> tuple[str, ...]:
+    """One value, or a list of them, as text."""
     return tuple(map(str, value if isinstance(value, list | tuple) else [value]))
 
 
@@ -185,45 +213,11 @@ def text(metavar: str) -> Kind:
 
 
 def several(metavar: str) -> Kind:
-    return Kind(_texts, str, metavar, list, repeatable=True)
-
-
-def _swept_lists(name: str, value: Any) -> Iterable[tuple[str, Any]]:
-    if isinstance(value, Mapping):
-        return value.items()
-    parts = [word.partition("=") for word in _texts(name, value)]
-    for word, equals, _ in parts:
-        if not equals:
-            raise refusal(name, "NAME=V1,V2,... such as rounds=5,10", word)
-    return [(key, values) for key, _, values in parts]
-
-
-def sweep(rows: Callable[[], Mapping[str, Option[Any]]], **aliases: str) -> Kind:
-    """Lists of values for some of those options."""
-
-    def check(name: str, value: Any) -> dict[str, tuple[Any, ...]]:
-        swept: dict[str, tuple[Any, ...]] = {}
-        for key, values in _swept_lists(name, value):
-            word = str(key).strip().lstrip("-").lower().replace("-", "_")
-            check_names([word := aliases.get(word, word)], rows(), "setting to vary:")
-            if word in swept:
-                raise BoostSVMError(f"{option(name)} names {word} twice; give one list of values")
-            if isinstance(values, str):
-                # Semicolons part values that have commas themselves, as ranges do.
-                values = values.split(";" if ";" in values else ",")
-            many = values if isinstance(values, Iterable) else [values]
-            if not (read := list(map(rows()[word].read, islice(many, limits.SWEEP_POINTS + 1)))):
-                raise BoostSVMError(f"{option(name)} has no values for {word}; give some")
-            swept[word] = tuple({rows()[word].spelled(one): one for one in read}.values())
-            if max(len(read), math.prod(map(len, swept.values()))) > limits.SWEEP_POINTS:
-                cause = f"{option(name)} has over {limits.SWEEP_POINTS} combinations of values"
-                raise BoostSVMError(f"{cause}; vary fewer settings or values at a time")
-        return swept
-
-    return Kind(check, str, "NAME=V1,V2", repeatable=True)
+    return Kind(lambda name, value: as_texts(value), str, metavar, list, repeatable=True)
 
 
 POSITIVE = real(1e-100, 1e100, "a finite number above 0")
 # A flag without a value. With a default of None, it also has a --no- form.
 SWITCH = Kind(_truth, bool)
+# A truth value that is written as in svm-train.
 ZERO_OR_ONE = Kind(_truth, bool, "0|1", lambda value: [str(int(value))])

@@ -8,6 +8,7 @@ from boostsvm.errors import BoostSVMError, option
 from boostsvm.options.declaration import (
     POSITIVE,
     Kind,
+    as_texts,
     known_name,
     number_text,
     real,
@@ -19,15 +20,21 @@ from boostsvm.support import limits
 # Begin, end and step of the exponents; None leaves the parameter at LIBSVM's default.
 Axis: TypeAlias = tuple[float, float, float] | None
 ClassWeight: TypeAlias = Literal["balanced"] | Mapping[Any, float] | None
+# 2 to the power of this is about 1e90, which keeps a searched C or γ within their own limits.
+_LARGEST_EXPONENT = 300
 
 
 def libsvm_choice(flag: str, names: tuple[str, ...], unsupported: int, **aliases: str) -> Kind:
-    """A name, or the number that svm-train has for it."""
+    """One of the names, or its index among them, which is what svm-train's `flag` takes.
+
+    `unsupported` is the index of the one name that LIBSVM has and boostsvm refuses.
+    """
     aliases |= {str(number): name for number, name in enumerate(names)}
     supported = names[:unsupported] + names[unsupported + 1 :]
 
     def check(name: str, value: object) -> str:
-        word = aliases.get(str(value).lower(), str(value).lower())
+        word = str(value).lower()
+        word = aliases.get(word, word)
         if word == names[unsupported]:
             cause = f"{option(name, word)} (svm-train's {flag} {unsupported}) is not supported"
             raise BoostSVMError(f"{cause}; use {', '.join(supported)}")
@@ -37,8 +44,9 @@ def libsvm_choice(flag: str, names: tuple[str, ...], unsupported: int, **aliases
 
 
 def checked_sample_size(name: str, value: Any) -> int | float:
-    fraction = real(1e-9, 1, "a count of rows, or a fraction up to 1.0")
-    return (whole(2, limits.ROWS) if isinstance(value, Integral) else fraction).check(name, value)
+    if isinstance(value, Integral):
+        return whole(2, limits.ROWS).check(name, value)
+    return real(1e-9, 1, "a count of rows, or a fraction up to 1.0").check(name, value)
 
 
 def count_or_fraction(word: str) -> int | float:
@@ -48,33 +56,39 @@ def count_or_fraction(word: str) -> int | float:
 def checked_class_weight(name: str, value: Any) -> ClassWeight:
     if isinstance(value, Mapping):
         return {str(label): POSITIVE.check(name, weight) for label, weight in value.items()}
-    words = [str(word) for word in (value if isinstance(value, list | tuple) else [value])]
+    words = as_texts(value)
     if {word.lower() for word in words} == {"balanced"}:
         return "balanced"
     try:
-        weights = {label: float(weight) for label, weight in (w.rsplit("=", 1) for w in words)}
+        pairs = [word.rsplit("=", 1) for word in words]
+        weights = {label: float(weight) for label, weight in pairs}
     except ValueError:
         raise refusal(name, "'balanced' alone, or LABEL=WEIGHT", " ".join(words)) from None
     return checked_class_weight(name, weights)
 
 
 def weight_texts(value: Any) -> list[str]:
-    return [value] if value == "balanced" else [f"{k}={number_text(w)}" for k, w in value.items()]
+    if value == "balanced":
+        return [value]
+    return [f"{label}={number_text(weight)}" for label, weight in value.items()]
 
 
 def _axis(name: str, value: Any) -> Axis:
     if value is None or str(value).lower() == "null":
         return None
-    wanted = "BEGIN,END,STEP with exponents from -300 to 300, or null"
+    most = _LARGEST_EXPONENT
+    wanted = f"BEGIN,END,STEP with exponents from -{most} to {most}, or null"
     try:
         begin, end, step = map(float, value.split(",")) if isinstance(value, str) else value
     except (TypeError, ValueError):
         raise refusal(name, wanted, value) from None
-    # Whole numbers stay whole, because grid.py prints its default exponents without ".0".
-    begin, end, step = (
-        (int if type(part) is int else float)(real(-300, 300, wanted).check(name, part))
-        for part in (begin, end, step)
-    )
+
+    def checked(exponent: Any) -> float:
+        number = real(-most, most, wanted).check(name, exponent)
+        # An int stays one, because grid.py prints its default exponents without ".0".
+        return exponent if type(exponent) is int else number
+
+    begin, end, step = map(checked, (begin, end, step))
     if begin != end and (end - begin) * step <= 0:
         raise BoostSVMError(
             f"{option(name)}: a step of {step:g} never gets from {begin:g} to {end:g}; "
@@ -109,6 +123,8 @@ PerRow: TypeAlias = str | int | tuple[Item, ...] | None
 
 
 def per_row(item: Callable[[Any], Any]) -> Kind:
+    """`item` converts each row's value. The command line can only name a column."""
+
     def check(name: str, value: Any) -> PerRow[Any]:
         if isinstance(value, str) or not isinstance(value, Iterable):
             return "none" if str(value).lower() == "none" else COLUMN.check(name, value)

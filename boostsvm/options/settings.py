@@ -18,7 +18,6 @@ from boostsvm.options.declaration import (
     real,
     refusal,
     several,
-    sweep,
     text,
     whole,
 )
@@ -37,26 +36,29 @@ from boostsvm.options.kinds import (
     per_row,
     weight_texts,
 )
+from boostsvm.options.sweep import sweep
 from boostsvm.support import limits
 from boostsvm.support.memory import memory_bytes
 
-# The registry: each name has its file in methods/.
+# The built-in methods. Each has its file in methods/.
 METHODS = ("svm", "bagging", "boost", "adaboost-svm", "boost-plus")
 DEFAULT_METHOD = "boost-plus"
-# What compare runs, as far as they suit the task, and the one that it tests the others against.
+# compare runs these by default, as far as they suit the task.
 COMPARED_METHODS = ("svm", "bagging", "boost", "boost-plus")
+# compare tests the other methods against this one by default.
 REFERENCE = "svm"
 # What compare can run beside the methods, from scikit-learn.
 BASELINES = ("random-forest", "gradient-boosting", "logistic")
-# In the order of LIBSVM's numbers for -t and -s.
+# These are in the order of svm-train's numbers for -t.
 KERNELS = ("linear", "polynomial", "rbf", "sigmoid", "precomputed")
+# These are in the order of svm-train's numbers for -s.
 SVM_TYPES = ("c-svc", "nu-svc", "one-class", "epsilon-svr", "nu-svr")
 TASKS = ("auto", "classification", "regression")
 STUDY_FORMATS = ("table", "markdown", "latex", "csv", "json")
 
 
 def _methods(name: str, value: Any) -> tuple[str, ...]:
-    """A config can define more names, so the study's plan checks them."""
+    """The names are not checked here but in the study's plan, as a config can define more."""
     words = value if isinstance(value, list | tuple) else str(value).split(",")
     if not words:
         raise refusal(name, f"some of {', '.join(METHODS)}", value)
@@ -169,13 +171,15 @@ class Settings(SvmOptions, SearchOptions, EnsembleOptions, ProbabilityOptions):
     """What the user asked of a model. A `Recipe` resolves it."""
 
     def lacks(self, name: str) -> bool:
+        """Whether the option was not given, although it can change the result."""
         return name not in self.given and self.options[name].matters(self)
 
     @property
     def axes(self) -> tuple[Axis, Axis]:
         """The ranges of C and γ that training has to search."""
-        cost, gamma = self.lacks("cost"), self.lacks("gamma")
-        return self.log2c if cost else None, self.log2g if gamma else None
+        cost_axis = self.log2c if self.lacks("cost") else None
+        gamma_axis = self.log2g if self.lacks("gamma") else None
+        return cost_axis, gamma_axis
 
     @property
     def kernel_phrase(self) -> str:
@@ -194,6 +198,7 @@ class Settings(SvmOptions, SearchOptions, EnsembleOptions, ProbabilityOptions):
 
 
 def variable_options() -> dict[str, Option[Any]]:
+    """The options that --vary can sweep."""
     return {**Settings.options, "noise": Protocol.options["noise"]}
 
 

@@ -13,8 +13,17 @@ Flags: TypeAlias = NDArray[np.bool_]
 Targets: TypeAlias = NDArray[Any]
 # A 2-D array or a SciPy CSR array. SciPy takes long to import, so only sparse data loads it.
 Matrix: TypeAlias = Any
-# Data is sparse below this share of filled cells, and wide above this many features.
-SPARSE_SHARE, WIDE_FEATURES = 0.1, 1000
+
+# Data counts as sparse if less than this share of its cells is nonzero.
+SPARSE_SHARE = 0.1
+# Data counts as wide if it has more features than this.
+WIDE_FEATURES = 1000
+# A matrix of up to this many cells is always stored as a dense array.
+_ALWAYS_DENSE_CELLS = 2_000_000
+# So is one with at most this many cells for each entry, since dense products are so much quicker.
+_DENSE_CELLS_PER_ENTRY = 30
+# A sparse matrix is made dense in blocks of about this many cells.
+_BLOCK_CELLS = 1 << 19
 
 
 def is_dense(matrix: Matrix) -> bool:
@@ -32,7 +41,7 @@ def as_sparse(matrix: Matrix) -> Matrix:
 
 
 def read_only(matrix: Matrix) -> Matrix:
-    """For users' code, which must not change what other folds and methods share."""
+    """A view or copy for users' code, which must not change what other folds and methods share."""
     if not is_dense(matrix):
         return matrix.copy()
     view = matrix.view()
@@ -50,7 +59,7 @@ def stacked(blocks: Sequence[Matrix]) -> Matrix:
 
 
 def multiplied(matrix: Matrix, factors: Floats) -> Matrix:
-    """Cell by cell. A row or a column of factors is repeated as needed."""
+    """The product cell by cell. A row or a column of factors is repeated as needed."""
     return matrix * factors if is_dense(matrix) else matrix.multiply(factors).tocsr()
 
 
@@ -65,7 +74,7 @@ def entries(matrix: Matrix) -> tuple[Ints, Ints, Floats]:
 
 
 def entries_in_turn(matrix: Matrix) -> Iterator[NDArray[Any]]:
-    """As `entries`, for a caller that needs only one of the three at a time."""
+    """The three arrays of `entries` one after another, so that only one is in memory at a time."""
     if not is_dense(matrix):
         yield from entries(matrix)
         return
@@ -91,7 +100,7 @@ def column_blocks(matrix: Matrix) -> Iterator[tuple[slice, Floats]]:
         yield slice(0, width), matrix
         return
     by_column = matrix.tocsc()
-    for block in spans(width, (1 << 19) // rows):
+    for block in spans(width, _BLOCK_CELLS // rows):
         yield block, by_column[:, block].toarray()
 
 
@@ -100,16 +109,20 @@ def columns_of(matrix: Matrix) -> Iterator[Floats]:
 
 
 def from_columns(columns: Iterable[Floats], shape: tuple[int, int], sparse: bool) -> Matrix:
-    """A matrix of columns that come one at a time. If `sparse`, it is as `assemble` makes it."""
+    """A matrix of columns that come one at a time. If `sparse`, `assemble` chooses its form."""
     if not sparse:
         matrix = np.empty(shape)
         for place, column in enumerate(columns):
             matrix[:, place] = column
         return matrix
-    found = [(rows := np.flatnonzero(column != 0), column[rows]) for column in columns]
-    places = np.repeat(np.arange(shape[1]), [len(rows) for rows, _ in found])
-    rows, values = map(np.concatenate, zip(*found, strict=True))
-    return assemble(rows, places, values, shape)
+    rows_by_column = []
+    values_by_column = []
+    for column in columns:
+        rows = np.flatnonzero(column != 0)
+        rows_by_column.append(rows)
+        values_by_column.append(column[rows])
+    places = np.repeat(np.arange(shape[1]), [len(rows) for rows in rows_by_column])
+    return assemble(np.concatenate(rows_by_column), places, np.concatenate(values_by_column), shape)
 
 
 def count_nonzero(matrix: Matrix) -> int:
@@ -117,7 +130,7 @@ def count_nonzero(matrix: Matrix) -> int:
 
 
 def stays_dense(matrix: Matrix, width: int) -> bool:
-    """Whether a matrix is dense, and so full that it should be in this many columns too."""
+    """Whether a matrix is dense, and would not count as sparse if widened to so many columns."""
     return is_dense(matrix) and count_nonzero(matrix) >= SPARSE_SHARE * len(matrix) * width
 
 
@@ -130,7 +143,7 @@ def column_variances(matrix: Matrix) -> Floats:
 
 def assemble(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> Matrix:
     """A matrix of the entries: dense, for BLAS, unless that would be large and nearly empty."""
-    if shape[0] * shape[1] <= max(2_000_000, 30 * len(values)):
+    if shape[0] * shape[1] <= max(_ALWAYS_DENSE_CELLS, _DENSE_CELLS_PER_ENTRY * len(values)):
         matrix = np.zeros(shape)
         matrix[rows, columns] = values
         return matrix
@@ -144,7 +157,8 @@ def sparse(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) ->
 
 
 def distinct(values: NDArray[Any]) -> NDArray[Any]:
-    """The sorted values, once each. Without the counts, NumPy would spend 10 ms importing ma."""
+    """The sorted values, once each."""
+    # Unless it is asked for the counts, np.unique spends 10 ms importing numpy.ma.
     return np.unique(values, return_counts=True)[0]
 
 
@@ -155,7 +169,10 @@ def spans(length: int, size: int) -> Iterator[slice]:
 
 
 def group_rows(codes: Ints, groups: int) -> tuple[Ints, Ints]:
-    """Positions sorted by code, ties in their given order, and where each code's run starts."""
+    """The rows' order by code, with ties in their given order, and the bounds of each code.
+
+    The rows with the code c are order[bounds[c] : bounds[c + 1]].
+    """
     bounds = np.zeros(groups + 1, dtype=np.int64)
     np.cumsum(np.bincount(codes, minlength=groups), out=bounds[1:])
     return np.argsort(codes, kind="stable"), bounds

@@ -32,14 +32,19 @@ try:
 except ImportError:
     raise missing_extra(option("scheduler"), "cluster") from None
 
+# The scheduler must answer within this time.
 _CONNECT_SECONDS = 5
+# It must have a worker within this time.
 _WORKER_SECONDS = 15
 _SAME_EVERYWHERE = "install the same versions on every machine"
 _unpickling = threading.Lock()
 
 
 class _SharedData(distributed.WorkerPlugin):
-    """The scheduler sends a plugin once to each worker, even one that joins late or restarts."""
+    """What all the jobs of one run share.
+
+    It is a plugin, since Dask sends those once to each worker, even one that joins late.
+    """
 
     def __init__(self, value: object) -> None:
         # The workers cannot import a user's local modules, so those travel as code.
@@ -50,6 +55,7 @@ class _SharedData(distributed.WorkerPlugin):
         self._value: object = None
 
     def value(self, worker: str) -> object:
+        """The data, unpickled on first use. `worker` is this worker's address, for messages."""
         with _unpickling:
             if self._pickled is not None:
                 try:
@@ -84,6 +90,7 @@ _slots_by_worker: dict[str, _Slots] = {}
 
 
 def _deciding_versions() -> dict[str, str]:
+    """The versions that must be the same on all machines."""
     versions = runtime_versions()
     python = versions["python"].rpartition(".")[0]
     ours = {name: versions[name] for name in ("boostsvm", "algorithm", "libsvm-official")}
@@ -110,14 +117,16 @@ def _run_on_worker(
     worker: Any = distributed.get_worker()
     _check_versions(versions, _deciding_versions(), worker.address)
     budget = memory_budget(memory, worker.memory_manager.memory_limit)
-    threads, shared = worker.state.nthreads, worker.plugins[plugin].value(worker.address)
-    count = min(threads, max(1, math.ceil(threads * need / budget)))
-    share = budget * count // threads
-    with _slots_by_worker.setdefault(worker.address, _Slots(threads)).taken(count):
-        if count == 1:
+    shared = worker.plugins[plugin].value(worker.address)
+    threads = worker.state.nthreads
+    slots = _slots_by_worker.setdefault(worker.address, _Slots(threads))
+    needed_slots = min(threads, max(1, math.ceil(threads * need / budget)))
+    share = budget * needed_slots // threads
+    with slots.taken(needed_slots):
+        if needed_slots == 1:
             with single_threaded_blas:
                 return job(shared, item, Workers(budget, share))
-        with Threads(count, budget, Listener()) as workers:
+        with Threads(needed_slots, budget, Listener()) as workers:
             workers.share = share
             return job(shared, item, workers)
 
@@ -129,7 +138,8 @@ class Cluster(Threads):
         self, address: str, jobs: int | None, memory: int | None, listener: Listener
     ) -> None:
         super().__init__(jobs, memory, listener)
-        self._address, self._given_memory = address, memory
+        self._address = address
+        self._given_memory = memory
         self._plugin = f"boostsvm-{uuid.uuid4().hex}"
         self._shared: object = None
         try:
@@ -176,15 +186,15 @@ class Cluster(Threads):
                 # It replaces the plugin of that name, and so frees the last search's tables.
                 self._client.register_plugin(_SharedData(shared), self._plugin)
                 self._shared = shared
-            plugin, memory, versions = self._plugin, self._given_memory, _deciding_versions()
-            pending = {
-                self._client.submit(
-                    partial(_run_on_worker, job, plugin, item, need(item), memory, versions),
-                    key=f"boostsvm-{uuid.uuid4().hex}",
-                    priority=-place,
-                ): item
-                for place, item in enumerate(items)
-            }
+            versions = _deciding_versions()
+            memory = self._given_memory
+            pending = {}
+            for place, item in enumerate(items):
+                task = partial(
+                    _run_on_worker, job, self._plugin, item, need(item), memory, versions
+                )
+                key = f"boostsvm-{uuid.uuid4().hex}"
+                pending[self._client.submit(task, key=key, priority=-place)] = item
             for future in distributed.as_completed(list(pending), loop=self._client.loop):
                 yield pending.pop(future), future.result()
         except (OSError, distributed.CancelledError, distributed.KilledWorker) as error:

@@ -12,15 +12,23 @@ from boostsvm.errors import BoostSVMError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+_STDOUT = 1
+_STDERR = 2
+
 
 class Unwritable(BoostSVMError):
     """The system refused a write."""
 
 
 def _open_descriptor(path: Path) -> int | None:
-    """The descriptor behind /dev/stdout and the like. Opened afresh, it would lose its >>."""
-    numbered = [int(path.name)] if path.parent.name == "fd" and path.name.isdecimal() else []
-    for descriptor in (*numbered, 1, 2):
+    """The open descriptor that a path such as /dev/stdout or /dev/fd/3 stands for.
+
+    Opening such a path afresh would empty a file that the shell had opened for appending.
+    """
+    candidates = [_STDOUT, _STDERR]
+    if path.parent.name == "fd" and path.name.isdecimal():
+        candidates.insert(0, int(path.name))
+    for descriptor in candidates:
         with suppress(OSError, OverflowError):
             if os.path.samestat(path.stat(), os.fstat(descriptor)):
                 return descriptor
@@ -28,7 +36,7 @@ def _open_descriptor(path: Path) -> int | None:
 
 
 def is_stream(path: PathLike) -> bool:
-    """A device, a pipe or an open descriptor is written to once, and never replaced."""
+    """Whether it is a device, a pipe or an open descriptor, which cannot be replaced."""
     path = Path(path)
     is_special = path.exists() and not path.is_file() and not path.is_dir()
     return is_special or _open_descriptor(path) is not None
@@ -36,6 +44,7 @@ def is_stream(path: PathLike) -> bool:
 
 @contextmanager
 def _explained(path: PathLike) -> Iterator[None]:
+    """Turn the system's errors in writing to the path into a message for the user."""
     try:
         yield
     except BrokenPipeError:
@@ -56,7 +65,8 @@ def _draft_for(target: Path) -> Iterator[tuple[Path, BinaryIO]]:
         with draft.open("wb") as file:
             # Only root may give a file away, and some file systems have no permissions.
             with suppress(OSError, AttributeError):
-                draft.chmod(stat.S_IMODE((old := target.stat()).st_mode))
+                old = target.stat()
+                draft.chmod(stat.S_IMODE(old.st_mode))
                 os.chown(draft, -1, old.st_gid)
                 os.chown(draft, old.st_uid, -1)
             yield draft, file
@@ -76,7 +86,7 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike 
             raise BoostSVMError("this output cannot go to -; give a file name")
         path = Path(output)
         with _explained(output):
-            if path.is_file() and any(s.exists() and path.samefile(s) for s in sources):
+            if path.is_file() and any(map(path.samefile, filter(Path.exists, sources))):
                 raise BoostSVMError(f"{output} is also an input; choose another path for output")
             if is_stream(path):
                 continue
@@ -84,6 +94,7 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike 
                 raise BoostSVMError(f"cannot write {output}: it is a folder; give a file name")
             if path.resolve() in taken:
                 raise BoostSVMError(f"{output} is named for two outputs; give each its own path")
+            # Creating a draft, which is removed at once, shows that the folder can be written to.
             with _draft_for(path.resolve()):
                 taken.add(path.resolve())
 
@@ -103,7 +114,8 @@ def written(path: PathLike) -> Iterator[BinaryIO]:
             with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:  # noqa: PTH123
                 yield stream
             return
-        with _draft_for(target := Path(path).resolve()) as (draft, file):
+        target = Path(path).resolve()
+        with _draft_for(target) as (draft, file):
             yield file
             file.close()
             draft.replace(target)
@@ -113,7 +125,8 @@ def written(path: PathLike) -> Iterator[BinaryIO]:
 def atomic(path: PathLike) -> Iterator[BinaryIO]:
     """As `written`, but a stream too gets nothing until the content is whole."""
     if is_stream(path):
-        yield (content := io.BytesIO())
+        content = io.BytesIO()
+        yield content
         with written(path) as stream:
             stream.write(content.getbuffer())
     else:

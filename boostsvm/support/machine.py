@@ -9,60 +9,80 @@ from typing import NamedTuple
 
 import proclimits
 
+# This much memory is assumed where the system does not tell.
 _UNKNOWN_MEMORY = 8 << 30
-# Mapped later on: SciPy with its own BLAS, LIBSVM, and the thread that reports progress.
+# SciPy with its own BLAS, LIBSVM and the progress thread will take this much address space later.
 _LATER_MAPPINGS = 128 << 20
-# What is mapped already is rounded up to this, so that the budget is the same in each run.
+# The address space in use is rounded up to this, so that the budget is the same in each run.
 _MAPPING_STEP = 32 << 20
 # Besides its stack, a thread reserves a malloc arena of 64M and a BLAS buffer of 32M.
 _THREAD_BYTES = 96 << 20
+# A thread's stack has this size if no ulimit sets it.
 _USUAL_STACK = 8 << 20
-# Shares of the address space that a ulimit leaves. The rest is for the data and the model.
-_BUDGET_SHARE, _THREADS_SHARE = 0.45, 0.45
+# The memory budget may have this share of the address space that a ulimit leaves.
+_BUDGET_SHARE = 0.45
+# The threads may have this share. The rest is for the data and the model.
+_THREADS_SHARE = 0.45
 
 
 class Allowance(NamedTuple):
     memory: int
     cores: int
-    # Under a ulimit, the largest budget and number of threads. LIBSVM crashes if malloc fails.
+    # These two are infinite without a ulimit. They must hold, as LIBSVM crashes if malloc fails.
     most_budget: float
     most_threads: float
 
 
-def _own_number(file: str, line: str) -> float:
-    """From Linux's account of this process. No number, as with 'unlimited', is no limit."""
+def _proc_number(file: str, heading: str) -> float:
+    """The number after a heading in one of Linux's /proc/self files, or else infinity."""
     path = Path("/proc/self", file)
-    found = path.exists() and re.search(rf"(?m)^{line}:?\s+(\d+)".encode(), path.read_bytes())
+    found = path.exists() and re.search(rf"(?m)^{heading}:?\s+(\d+)".encode(), path.read_bytes())
     return int(found[1]) if found else math.inf
 
 
 def _memory() -> int:
     budget = proclimits.get_memory_budget()
-    return budget.limit if budget else proclimits.get_machine_memory_bytes() or _UNKNOWN_MEMORY
+    if budget:
+        return budget.limit
+    return proclimits.get_machine_memory_bytes() or _UNKNOWN_MEMORY
 
 
 def _cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, math.ceil(proclimits.get_cpu_limit() or cores or 1))
+    cores = cores or 1
+    quota = proclimits.get_cpu_limit()
+    return min(cores, math.ceil(quota)) if quota else cores
 
 
-def _unmapped(ulimit: str, usage: str) -> float:
-    if (limit := _own_number("limits", ulimit)) == math.inf:
+def _bytes_left(limit_heading: str, usage_heading: str) -> float:
+    """What one ulimit leaves for the work."""
+    limit = _proc_number("limits", limit_heading)
+    if limit == math.inf:
         return limit
-    mapped = 1024 * _own_number("status", usage)
-    return max(0, limit - (mapped // _MAPPING_STEP + 1) * _MAPPING_STEP - _LATER_MAPPINGS)
+    used = 1024 * _proc_number("status", usage_heading)
+    used = (used // _MAPPING_STEP + 1) * _MAPPING_STEP
+    return max(0, limit - used - _LATER_MAPPINGS)
+
+
+def _threads_that_fit(address_space: float) -> float:
+    if address_space == math.inf:
+        return math.inf
+    stack = _proc_number("limits", "Max stack size")
+    if stack == math.inf:
+        stack = _USUAL_STACK
+    # Each of n threads can start n more in OpenMP, so they reserve n² · stack + n · _THREAD_BYTES.
+    # The quadratic formula gives the n at which that fills the address space.
+    discriminant = _THREAD_BYTES**2 + 4 * stack * address_space
+    return max(1, (math.sqrt(discriminant) - _THREAD_BYTES) // (2 * stack))
 
 
 @cache
 def allowance() -> Allowance:
-    """Limits, not what is free: that would make the choice of path vary between runs."""
-    room = threads = min(
-        _unmapped("Max address space", "VmSize"), _unmapped("Max data size", "VmData")
+    """It follows the limits and not what is free, so that every run makes the same choices."""
+    left = min(_bytes_left("Max address space", "VmSize"), _bytes_left("Max data size", "VmData"))
+    return Allowance(
+        memory=_memory(),
+        cores=_cores(),
+        most_budget=_BUDGET_SHARE * left,
+        most_threads=_threads_that_fit(_THREADS_SHARE * left),
     )
-    if room < math.inf:
-        # Each of n threads can lead n in OpenMP, so they reserve n · _THREAD_BYTES + n² stacks.
-        stack = _own_number("limits", "Max stack size")
-        stack = _USUAL_STACK if stack == math.inf else stack
-        solved = math.sqrt(_THREAD_BYTES**2 + 4 * stack * _THREADS_SHARE * room) - _THREAD_BYTES
-        threads = max(1, solved // (2 * stack))
-    return Allowance(_memory(), _cores(), _BUDGET_SHARE * room, threads)

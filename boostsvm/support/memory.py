@@ -4,7 +4,11 @@ import re
 
 from boostsvm.errors import BoostSVMError, option, quoted
 
+# No budget is smaller than this.
 LEAST_MEMORY = 1 << 20
+# A tiny budget is a way to ask for the low-memory paths, so work of this size is never refused.
+_ALWAYS_ALLOWED = 256 << 20
+_UNIT_BYTES = {"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 
 
 class OverBudget(BoostSVMError):
@@ -16,7 +20,7 @@ def memory_bytes(size: str | float) -> int:
     match = re.fullmatch(
         r"(\d{1,15}(?:\.\d*)?|\.\d+) ?([kmgt]?)(?:i?b)?", str(size).strip().lower()
     )
-    amount = int(float(match[1]) * 1024 ** " kmgt".index(match[2] or "m")) if match else 0
+    amount = int(float(match[1]) * _UNIT_BYTES[match[2] or "m"]) if match else 0
     if amount < LEAST_MEMORY:
         raise BoostSVMError(
             f"{option('memory')} must be a size such as 500M or 4G, not {quoted(size)}"
@@ -29,13 +33,12 @@ def size_text(size: float) -> str:
 
 
 def fits(needed: float, budget: int) -> bool:
-    # A tiny budget is a way to ask for the low-memory paths, not a reason to refuse small data.
-    return needed <= max(budget, 256 << 20)
+    return needed <= max(budget, _ALWAYS_ALLOWED)
 
 
 def require_memory(needed: float, budget: int, what: str, remedy: str = "use less data") -> None:
     if not fits(needed, budget):
-        # Rounding to three digits must not state a budget that would be refused again.
+        # The need is raised a little, so that it is still enough when rounded to three digits.
         raise OverBudget(
             f"{what} needs about {size_text(1.005 * needed)} of memory, over the budget of "
             f"{size_text(budget)}; raise {option('memory')} or {remedy}"

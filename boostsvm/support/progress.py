@@ -11,16 +11,20 @@ from boostsvm.errors import DataWarning, with_keywords
 
 
 class Listener:
-    """A library caller's, which turns warnings into Python's. Commands print it all to stderr."""
+    """Receives notes, warnings and progress. The library uses this one, which only warns.
+
+    The commands use a subclass that prints everything to stderr.
+    """
 
     def note(self, message: str) -> None:
         """Something worth knowing, but not worth a warning."""
 
     def warn(self, message: str) -> None:
+        # The warning is to point at the first frame outside this package.
         frames = traceback.walk_stack(sys._getframe())
         modules = (frame.f_globals.get("__name__", "") for frame, _ in frames)
-        ours = len(list(takewhile(lambda name: name.startswith("boostsvm."), modules)))
-        warnings.warn(with_keywords(message), DataWarning, stacklevel=ours + 1)
+        own_frames = len(list(takewhile(lambda name: name.startswith("boostsvm."), modules)))
+        warnings.warn(with_keywords(message), DataWarning, stacklevel=own_frames + 1)
 
     def failure(self, message: str) -> None:
         """An error that ends only one part of the work."""

@@ -16,18 +16,25 @@ from boostsvm.support.progress import Listener
 Item = TypeVar("Item")
 Shared = TypeVar("Shared")
 Result = TypeVar("Result")
+# No wait lasts longer than this, since on Windows Ctrl-C cannot end a wait without a limit.
 _WAIT_SECONDS = 0.2
 
 
 def memory_budget(given: int | None, limit: int | None = None) -> int:
-    """What was asked for, or half of what the process may hold; never more than a ulimit leaves."""
+    """The given budget, or half of what the process may hold, and at most what a ulimit leaves.
+
+    `limit` is a further bound on what the process may hold, such as a Dask worker's.
+    """
     allowed = allowance()
     wanted = given or min(allowed.memory, limit or allowed.memory) // 2
     return int(max(LEAST_MEMORY, min(wanted, allowed.most_budget)))
 
 
 class SharedSetting:
-    """A process-wide setting, in force while any thread is inside and restored after the last."""
+    """A context for a process-wide setting, which holds while any thread is inside.
+
+    `apply` makes the setting, and puts what restores it on the ExitStack that it is given.
+    """
 
     def __init__(self, apply: Callable[[ExitStack], object]) -> None:
         self._apply = apply
@@ -61,10 +68,11 @@ single_threaded_blas = SharedSetting(_limit_blas)
 
 
 class Workers:
-    """Runs jobs in the calling thread, one after another: what a job gets for its own work.
+    """Runs work in the calling thread, one item after another. Its subclasses work in parallel.
 
-    `memory` is the whole budget, and alone decides between paths. `share` is this object's
-    part of it, and only sizes caches, so that results never depend on the number of jobs.
+    Each parallel job gets one of these for its own work. `memory` is the whole budget, and
+    `share` is this object's part of it. Only `memory` may decide how something is computed, and
+    `share` only sizes caches, so that results never depend on the number of jobs.
     """
 
     jobs = 1
@@ -76,7 +84,7 @@ class Workers:
         self._stop = stop or threading.Event()
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """The results of light, local work, in the order of the items."""
+        """The work's results, in the order of the items. It always runs on this machine."""
         results = []
         for item in items:
             if self._stop.is_set():
@@ -108,7 +116,7 @@ class Workers:
 
 
 def _as_finished(futures: Iterable[Future[Result]]) -> Iterator[Future[Result]]:
-    """Waits a little at a time, since on Windows Ctrl-C cannot end a wait that has no limit."""
+    """Like concurrent.futures.as_completed, but Ctrl-C can end its waiting on every system."""
     finished: SimpleQueue[Future[Result]] = SimpleQueue()
     left = 0
     for future in futures:
@@ -124,9 +132,11 @@ class Threads(Workers):
     """A pool of threads. Even one job runs in it, which leaves the caller free to see Ctrl-C."""
 
     def __init__(self, jobs: int | None, memory: int | None, listener: Listener) -> None:
-        budget, allowed = memory_budget(memory), allowance()
+        budget = memory_budget(memory)
         super().__init__(budget, budget)
-        self.jobs, self.listener = int(min(jobs or allowed.cores, allowed.most_threads)), listener
+        allowed = allowance()
+        self.jobs = int(min(jobs or allowed.cores, allowed.most_threads))
+        self.listener = listener
         self._pool = ThreadPoolExecutor(self.jobs)
 
     def __enter__(self) -> Self:
@@ -145,13 +155,15 @@ class Threads(Workers):
         results: list[Any] = [None] * len(items)
         waiting = iter(range(len(items)))
 
+        # Each thread takes the next waiting item, which is cheaper than a future for each item.
         def drain() -> None:
             for index in waiting:
                 if self._stop.is_set():
                     raise CancelledError
                 results[index] = work(items[index])
 
-        for future in _as_finished([self._pool.submit(drain) for _ in items[: self.jobs]]):
+        threads = min(self.jobs, len(items))
+        for future in _as_finished([self._pool.submit(drain) for _ in range(threads)]):
             future.result()
         return results
 

@@ -19,7 +19,12 @@ from boostsvm.support.memory import OverBudget, require_memory
 from boostsvm.support.records import DAMAGE, require
 from boostsvm.support.stored_parts import StoredParts
 
+# The zip's entry that holds everything but the arrays.
 _HEADER = "model.json"
+# A model file of svm-train's starts with this.
+_LIBSVM_START = b"svm_type"
+# A file name is made unique by this many characters of the data's fingerprint.
+_SHORT_FINGERPRINT = 8
 
 
 class _TooNew(DataError):
@@ -38,6 +43,7 @@ def save_model(model: TrainedModel, path: PathLike) -> None:
 
 @contextmanager
 def _opened(path: PathLike, memory: int) -> Iterator[tuple[dict[str, Any], zipfile.ZipFile]]:
+    """The header and the archive. Damage that shows inside the block gets a message too."""
     try:
         file = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
@@ -49,7 +55,8 @@ def _opened(path: PathLike, memory: int) -> Iterator[tuple[dict[str, Any], zipfi
             require(archive.getinfo(_HEADER).file_size <= limits.MODEL_HEADER_BYTES)
             header = json.loads(archive.read(_HEADER))
             require(header["format"] == codec.FORMAT)
-            if (version := header["version"]) > codec.VERSION:
+            version = header["version"]
+            if version > codec.VERSION:
                 cause = f"its format, version {version}, is too new; upgrade boostsvm"
                 raise _TooNew(str(path), cause)
             yield header, archive
@@ -62,15 +69,15 @@ def _opened(path: PathLike, memory: int) -> Iterator[tuple[dict[str, Any], zipfi
         raise DataError(str(path), cause) from None
 
 
-def _is_libsvms(path: PathLike) -> bool:
+def _is_libsvm_model(path: PathLike) -> bool:
     with suppress(OSError), Path(path).open("rb") as file:
-        return file.read(8) == b"svm_type"
+        return file.read(len(_LIBSVM_START)) == _LIBSVM_START
     return False
 
 
 def load_model(path: PathLike, memory: int, range_file: str | None = None) -> TrainedModel:
-    """One of ours, or of svm-train's with the range file of its data."""
-    if _is_libsvms(path):
+    """A boostsvm model, or a model of svm-train's with the range file that scaled its data."""
+    if _is_libsvm_model(path):
         from boostsvm.model.libsvm.model_file import read_libsvm_model
 
         return read_libsvm_model(str(path), range_file, memory)
@@ -90,18 +97,25 @@ def load_model(path: PathLike, memory: int, range_file: str | None = None) -> Tr
 
 
 def save_by_name(model: TrainedModel, ending: str, memory: int) -> Path:
-    """Save as NAME.ENDING, unless that is taken by anything but a model of the same data."""
-    name, fingerprint = model.origin.name, model.origin.fingerprint
-    path, is_claimed = Path(f"{name}.{ending}"), False
+    """Save the model in the current folder under its data's name, and return the path.
+
+    A model of the same data is replaced. If any other file has that name, the new one's name
+    gains part of the data's fingerprint.
+    """
+    name = model.origin.name
+    fingerprint = model.origin.fingerprint
+    path = Path(f"{name}.{ending}")
+    is_claimed = False
     try:
         # Creating it at once keeps runs that go side by side from choosing the same name.
         with suppress(FileExistsError):
             path.touch(exist_ok=False)
             is_claimed = True
         if not is_claimed and _stored_fingerprint(path, memory) != fingerprint:
-            path = Path(f"{name}-{fingerprint[:8]}.{ending}")
+            path = Path(f"{name}-{fingerprint[:_SHORT_FINGERPRINT]}.{ending}")
         save_model(model, path)
     finally:
+        # A failure must not leave the empty file behind.
         if is_claimed and not path.stat().st_size:
             path.unlink()
     return path

@@ -13,7 +13,7 @@ from boostsvm.support.records import decoded, require
 
 
 def schema_keys(schema: Schema) -> dict[str, Any]:
-    """Keys of the model's header. The indices are stored as an array."""
+    """The schema's part of the model's header. Its feature indices are stored as an array."""
     return {
         "kind": schema.kind,
         "classes": schema.classes,
@@ -33,26 +33,46 @@ def _span(stored: Any) -> Span:
     return low, high
 
 
-def stored_schema(header: Mapping[str, Any], indices: Ints) -> Schema:
-    classes, label, span = header["classes"], header["label"], header.get("span")
-    schema = Schema(
-        header["kind"],
-        None if classes is None else decoded(tuple[Label, ...], classes),
-        indices,
-        decoded(tuple[Column, ...], header["columns"]),
-        None if label is None else decoded(Column, label),
-        decoded(int, header["width"]),
-        header.get("decimal"),
-        decoded(tuple[str, ...], header.get("missing", [])),
-        None if span is None else _span(span),
-        None if header.get("encoding") is None else decoded(str, header["encoding"]),
-    )
-    require(schema.kind in ("libsvm", "table", "array") and (np.diff(indices) > 0).all())
-    require((schema.kind == "table") == (label is not None) == bool(schema.columns))
-    for column in (*schema.columns, *filter(None, [schema.label])):
-        require(0 <= column.position < schema.width <= limits.TABLE_COLUMNS)
-        require(column.span is None or _span(list(column.span)))
-        require(0 <= (column.missing_share or 0) <= 1)
+def _optional(kind: Any, stored: Any) -> Any:
+    return None if stored is None else decoded(kind, stored)
+
+
+def _check_column(column: Column, table_width: int) -> None:
+    require(0 <= column.position < table_width <= limits.TABLE_COLUMNS)
+    if column.span is not None:
+        _span(list(column.span))
+    require(0 <= (column.missing_share or 0) <= 1)
+
+
+def _check(schema: Schema) -> None:
+    require(schema.kind in ("libsvm", "table", "array"))
+    require((np.diff(schema.indices) > 0).all())
+    # A table has columns and a label column, and no other kind of data has either.
+    is_table = schema.kind == "table"
+    require(bool(schema.columns) == is_table)
+    require((schema.label is not None) == is_table)
+    for column in schema.columns:
+        _check_column(column, schema.width)
+    if schema.label is not None:
+        _check_column(schema.label, schema.width)
     require(schema.decimal in (None, ".", ","))
-    require(classes is None or 2 <= len(classes) <= limits.CLASSES)
+    require(schema.classes is None or 2 <= len(schema.classes) <= limits.CLASSES)
+
+
+def stored_schema(header: Mapping[str, Any], indices: Ints) -> Schema:
+    """The header's schema. A damaged one raises one of `records.DAMAGE`."""
+    span = header.get("span")
+    schema = Schema(
+        kind=header["kind"],
+        classes=_optional(tuple[Label, ...], header["classes"]),
+        indices=indices,
+        columns=decoded(tuple[Column, ...], header["columns"]),
+        label=_optional(Column, header["label"]),
+        width=decoded(int, header["width"]),
+        decimal=header.get("decimal"),
+        missing=decoded(tuple[str, ...], header.get("missing", [])),
+        span=None if span is None else _span(span),
+        encoding=_optional(str, header.get("encoding")),
+    )
+    _check(schema)
     return schema
