@@ -90,14 +90,21 @@ def libsvm_log_loss(train: Path, test: Path, cost: float, gamma: float) -> float
     return float(-np.log(given.clip(1e-15)).mean())
 
 
+def uci_folds(program: str, methods: str) -> list[dict]:
+    """The figures of those methods on each split of each small set."""
+    entry = '[[datasets]]\npath = "{}"\ntest = "{}"\ntask = "classification"\n'
+    splits = (split for name in uci_peers() for split in uci_splits(name))
+    Path("uci.toml").write_text("".join(entry.format(*split) for split in splits))
+    options = [f"--{name}={value}" for name, value in TUNING.items()]
+    command = [program, "compare", "--config", "uci.toml", "--methods", methods, *options, *JSON]
+    return json.loads(run_once(command).out)["folds"]
+
+
 def uci() -> None:
     splits = {name: uci_splits(name) for name in uci_peers()}
-    entry = '[[datasets]]\npath = "{}"\ntest = "{}"\ntask = "classification"\n'
-    Path("uci.toml").write_text("".join(entry.format(*s) for own in splits.values() for s in own))
-    options = [f"--{name}={value}" for name, value in TUNING.items()]
-    command = [BOOSTSVM, "compare", "--config", "uci.toml", "--methods", ",".join(METHODS)]
-    report = json.loads(run_once([*command, *options, *JSON]).out)
-    folds = {(fold["dataset"], fold["method"]): fold for fold in report["folds"]}
+    folds = {
+        (fold["dataset"], fold["method"]): fold for fold in uci_folds(BOOSTSVM, ",".join(METHODS))
+    }
 
     def by_set(method: str, key: str) -> list[float]:
         return [statistics.mean(folds[a.name, method][key] for a, _ in s) for s in splits.values()]

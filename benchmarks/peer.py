@@ -42,6 +42,12 @@ def estimator(method: str, cost: float, gamma: float, rows: int, jobs: int) -> o
 
     if method == "bagging":
         return BaggingClassifier(SVC(C=cost, gamma=gamma), ROUNDS, n_jobs=jobs, random_state=0)
+    if method == "subspace":
+        # Half the features make distances half as long, as docs/extending.md has it.
+        svm = SVC(C=cost, gamma=2 * gamma)
+        return BaggingClassifier(svm, ROUNDS, max_features=0.5, n_jobs=jobs, random_state=0)
+    if method == "default subspace":
+        return BaggingClassifier(SVC(), ROUNDS, max_features=0.5, n_jobs=jobs, random_state=0)
     # AdaBoost's row weights sum to 1, so C must be n times as large to mean the same.
     return AdaBoostClassifier(SVC(C=cost * rows, gamma=gamma), n_estimators=ROUNDS, random_state=0)
 

@@ -82,15 +82,20 @@ def fast_loss() -> None:
     show("What --search fast loses, in points", ["sets", "no loss", "mean", "worst"], [row])
 
 
+def held_out_fifth(name: str) -> tuple[Path, Path]:
+    """Write the files train and test. Every fifth row is held out, so accuracies mean something."""
+    lines = data(name).read_text().splitlines(keepends=True)
+    Path("test").write_text("".join(lines[::5]))
+    del lines[::5]
+    Path("train").write_text("".join(lines))
+    return Path("train"), Path("test")
+
+
 def ensembles() -> None:
     for method in ("bagging", "boost"):
         rows = []
         for name, (cost, gamma) in SPEED_SUITE.items():
-            # Every fifth row is held out, so that the accuracies mean something.
-            lines = data(name).read_text().splitlines(keepends=True)
-            Path("test").write_text("".join(lines[::5]))
-            del lines[::5]
-            Path("train").write_text("".join(lines))
+            held_out_fifth(name)
             job = {"method": method, "cost": cost, "gamma": gamma, "data": "train", "test": "test"}
             features = highest_index(data(name))
             peer, best = fastest(peers(name, run="ensemble", features=features, **job))

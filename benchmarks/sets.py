@@ -58,7 +58,7 @@ def data(name: str) -> Path:
     return Path(name)
 
 
-def _write_split(name: str, lines: list[str], test_rows: np.ndarray, header: int = 0) -> tuple:
+def write_split(name: str, lines: list[str], test_rows: np.ndarray, header: int = 0) -> tuple:
     is_test = np.isin(np.arange(len(lines) - header), test_rows)
     paths = Path(f"{name}.train"), Path(f"{name}.test")
     for path, rows in zip(paths, (~is_test, is_test), strict=True):
@@ -73,7 +73,7 @@ def split(path: Path) -> tuple[Path, Path]:
     lines = [line for line in path.read_text("utf-8").splitlines(True) if line.strip(";\n")]
     header = int(path.suffix == ".csv")
     rows = np.random.default_rng(0).permutation(len(lines) - header)
-    return _write_split(path.name, lines, rows[::4], header)
+    return write_split(path.name, lines, rows[::4], header)
 
 
 def uci_splits(name: str) -> list[tuple[Path, Path]]:
@@ -81,7 +81,7 @@ def uci_splits(name: str) -> list[tuple[Path, Path]]:
     lines = lzma.decompress((FOLDER / "uci" / f"{name}.xz").read_bytes()).decode().splitlines(True)
     listed = (FOLDER / "uci" / "splits" / f"{name}.txt").read_text().splitlines()
     return [
-        _write_split(f"{name}-{number}", lines, np.array(rows.split(), dtype=int))
+        write_split(f"{name}-{number}", lines, np.array(rows.split(), dtype=int))
         for number, rows in enumerate(listed)
     ]
 

@@ -98,7 +98,7 @@ def show(title: str, headers: list[str], rows: list[list], digits: int = 2) -> N
     )
 
 
-def run_parts(*parts: Callable[[], None]) -> None:
+def run_parts(*parts: Callable[[], object]) -> None:
     """Run those that the command line names after its folder, or all, in a scratch folder."""
     by_name = {part.__name__: part for part in parts}
     if unknown := set(sys.argv[2:]) - set(by_name):
