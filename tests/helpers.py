@@ -86,6 +86,14 @@ def curve(rows=80, seed=0):
     return points, targets.round(4)
 
 
+def compiled(body):
+    """pdfLaTeX's log."""
+    preamble = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n"
+    write("paper.tex", preamble + body + "\\end{document}\n")
+    tool("pdflatex", "-halt-on-error", "-interaction=batchmode", "paper.tex")
+    return Path("paper.log").read_text("latin-1")
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():

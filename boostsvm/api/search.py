@@ -1,5 +1,6 @@
 """A search on its own: grid.py's, with its file of rates and the hints that it lacks."""
 
+import html
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -14,16 +15,18 @@ from boostsvm.api.session import Session, library_call
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.loading import Data
 from boostsvm.data.preprocessing.preprocessor import needs_scaling
-from boostsvm.errors import BoostSVMError, listed, option
+from boostsvm.errors import BoostSVMError, counted, listed, option
 from boostsvm.methods.recipe import in_force, repeating_options
 from boostsvm.methods.svm import PlainSvm
-from boostsvm.metrics import chosen_metric
+from boostsvm.metrics import METRICS, chosen_metric
 from boostsvm.model.checks import check_data, refuse_row_weights
 from boostsvm.model.trainer import Trainer
 from boostsvm.options.settings import Settings, SvmOptions
+from boostsvm.report.figures import can_plot
+from boostsvm.report.grid import rates_picture, rates_table
 from boostsvm.support.files import is_stream
 from boostsvm.tuning.effort import chosen_search
-from boostsvm.tuning.grid import Grid, Rates
+from boostsvm.tuning.grid import Grid, GridCell, Rates
 from boostsvm.tuning.outfile import first_release_key, read_rates, write_rates
 from boostsvm.tuning.search import Tuning, search
 from boostsvm.version import result_key
@@ -151,6 +154,27 @@ class GridResult:
     rate: float | None
     # By (log2c, log2g), in grid.py's order.
     rates: Mapping[tuple[float | None, float | None], float | None]
+    # The key of `rates` that `cost` and `gamma` come from.
+    best: tuple[float | None, float | None]
+
+    def __repr__(self) -> str:
+        rate = METRICS[self.metric].text(self.rate)
+        best = f"C = {self.cost:g}, gamma = {self.gamma:g}, {self.metric} = {rate}"
+        return f"<GridResult of {counted(len(self.rates), 'cell')}: {best}, scale = {self.scale}>"
+
+    def _as_tuning(self) -> Tuning:
+        """As much of the search as its table and its picture need."""
+        rates = {GridCell(*cell): rate for cell, rate in self.rates.items()}
+        best = GridCell(*self.best)
+        return Tuning(METRICS[self.metric], rates, best, best, self.cost, self.gamma, (), rows=0)
+
+    def _repr_png_(self) -> bytes | None:
+        """A notebook shows the picture of the rates, if matplotlib is installed."""
+        return rates_picture(self._as_tuning(), "", "png") if can_plot() else None
+
+    def _repr_html_(self) -> str | None:
+        """A notebook would prefer this table to the picture, so it is only for want of one."""
+        return None if can_plot() else f"<pre>{html.escape(rates_table(self._as_tuning()))}</pre>"
 
 
 @with_keywords_shown
@@ -162,4 +186,7 @@ def grid_search(
         grid = GridSearch(session, session.training(data, y))
         tuning = grid.run()
     rates = {(cell.log2c, cell.log2g): rate for cell, rate in tuning.rates.items()}
-    return GridResult(tuning.cost, tuning.gamma, grid.scale, tuning.metric.name, tuning.rate, rates)
+    best = (tuning.best.log2c, tuning.best.log2g)
+    return GridResult(
+        tuning.cost, tuning.gamma, grid.scale, tuning.metric.name, tuning.rate, rates, best
+    )

@@ -13,12 +13,13 @@ from boostsvm.api.keywords import CompareKeywords, with_keywords_shown
 from boostsvm.api.session import Session, library_call
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.loading import Data, is_stored
-from boostsvm.errors import BoostSVMError, listed, option, with_keywords
+from boostsvm.errors import BoostSVMError, counted, listed, option, with_keywords
 from boostsvm.metrics import STUDY_METRICS
 from boostsvm.options.declaration import known_name
 from boostsvm.options.settings import STUDY_FORMATS, Protocol
 from boostsvm.report.folder import metric_folder, write_folder
 from boostsvm.report.ownership import claim_folder, remove_stale
+from boostsvm.report.page import notebook_view
 from boostsvm.report.records import result_rows
 from boostsvm.report.render import render
 from boostsvm.study.columns import check_reference
@@ -35,6 +36,8 @@ from boostsvm.support.files import PathLike, Unwritable
 
 # More warnings than this would bury the table.
 _MOST_NAMED = 3
+# A Comparison's repr names at most this many methods.
+_MOST_METHODS_IN_REPR = 4
 # A test file takes the place of these.
 _SPLITTING = {"folds", "holdout", "repeats"}
 
@@ -149,6 +152,16 @@ class Comparison:
 
     def render(self, format: str = "table") -> str:
         return render(self._summary, known_name("format", format, STUDY_FORMATS))
+
+    def __repr__(self) -> str:
+        sets = counted(len(self._summary.sets), "data set")
+        methods = listed(self._summary.manifest.methods, _MOST_METHODS_IN_REPR)
+        failed = f"; {len(self.failures)} failed" if self.failures else ""
+        return f"<Comparison of {methods} on {sets}{failed}>"
+
+    def _repr_html_(self) -> str:
+        """A notebook shows this: the verdict and the terminal's tables."""
+        return notebook_view(self._summary)
 
 
 @with_keywords_shown

@@ -1,24 +1,26 @@
-"""The sentences that let a table stand alone."""
+"""The few words that let a table stand alone. The table of settings says the rest."""
 
 import re
 import zlib
-from collections.abc import Container
 
-from boostsvm.errors import listed
-from boostsvm.study.results import Manifest, point_text
+from boostsvm.metrics import ACCURACY
+from boostsvm.report.layout.table import BEST_LEGEND, Caption
+from boostsvm.study.results import Manifest
 from boostsvm.study.summary import Section, SetResult
-from boostsvm.study.wording import facts_of, in_words
+from boostsvm.study.wording import short_reference_name
 
+# A caption has at most this many words.
+_MAX_CAPTION_WORDS = 40
+# Only the table of settings spells out a reference whose name has more words than this.
+_MAX_REFERENCE_WORDS = 6
 # A figure or table with more columns than this cannot be read.
 _MAX_FEATURED_COLUMNS = 8
-# A brief caption mentions these topics only if the columns differ in them.
-_MINOR_TOPICS = ("estimator", "log2c", "log2g", "seed")
 # A slug keeps at most this many characters of its name.
 _MAX_SLUG_CHARACTERS = 40
 
 
 def slug(name: str) -> str:
-    """The name as part of a LaTeX label or a file's name. Names that differ get slugs that do."""
+    """The name as part of a LaTeX label. Names that differ get slugs that do."""
     plain = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:_MAX_SLUG_CHARACTERS]
     if plain == name:
         return plain
@@ -34,117 +36,77 @@ def featured_columns(section: Section) -> list[str]:
     return section.columns_at(last_point)
 
 
-def protocol_text(sets: list[SetResult], manifest: Manifest, shows_sd: bool = True) -> str:
-    """The end of a title, which says how the rows were split and whether labels were flipped."""
-    text = ", or ".join(sorted({dataset.record.protocol for dataset in sets}))
-    if not shows_sd:
-        text = text.replace("mean ± sd ", "")
-    if manifest.noise:
-        text += f", with {100 * manifest.noise:g}% of the training labels flipped"
-    elif "noise" in manifest.sweep:
-        text += ", where noise is the share of the training labels flipped"
-    sets_by_grouping: dict[str, list[str]] = {}
-    for dataset in sets:
-        if dataset.record.held_together:
-            sets_by_grouping.setdefault(dataset.record.held_together, []).append(dataset.name)
-    if not sets_by_grouping:
-        return f"{text}."
-    groupings = (f"{rows} in {', '.join(names)}" for rows, names in sets_by_grouping.items())
-    return f"{text}. Kept in one fold: {'; '.join(groupings)}."
+def splits_text(dataset: SetResult) -> str:
+    """How the data set's rows were split, such as "over 10 folds"."""
+    return dataset.record.protocol.removeprefix("mean ± sd ")
 
 
-def _where_it_holds(section: Section, sets: list[SetResult], columns: list[str], topic: str) -> str:
-    """A remark such as " (at kernel rbf)", if only some columns have a fact on the topic."""
-    points_with = [section.columns[name].at for name in columns if topic in facts_of(sets, [name])]
-    all_points = [section.columns[name].at for name in columns]
-    points_without = [point for point in all_points if point not in points_with]
-    if not points_without:
-        return ""
-    for setting in points_with[0]:
-        values = list(dict.fromkeys(point.get(setting, "") for point in points_with))
-        if all(values) and not any(point.get(setting) in values for point in points_without):
-            return f" (at {point_text({setting: in_words(values, 'or')})})"
-    return " (at some settings)"
+def noise_text(manifest: Manifest) -> str:
+    return f"{100 * manifest.noise:g}% of the training labels flipped" if manifest.noise else ""
 
 
-def setup_text(
-    section: Section,
-    sets: list[SetResult],
-    shown: list[str] | None = None,
-    omitted_topics: Container[str] = (),
-) -> str:
-    """How the `shown` columns were set up, with each fact said once for all that share it.
-
-    A varied setting is left out, because the table's rows or its title give its values.
-    """
-    variants: dict[str, list[str]] = {}
-    for title, columns in section.variants.items():
-        if shown_columns := [name for name in columns if shown is None or name in shown]:
-            variants[title] = shown_columns
-
-    variants_by_phrase: dict[str, list[str]] = {}
-    for title, columns in variants.items():
-        varied = {setting for name in columns for setting in section.columns[name].at}
-        for topic, phrase in facts_of(sets, columns).items():
-            if topic not in omitted_topics and topic not in varied:
-                where = _where_it_holds(section, sets, columns, topic)
-                variants_by_phrase.setdefault(phrase + where, []).append(title)
-
-    phrases_by_variants: dict[tuple[str, ...], list[str]] = {}
-    for phrase, titles in variants_by_phrase.items():
-        phrases_by_variants.setdefault(tuple(titles), []).append(phrase)
-
-    sentences = []
-    # What most variants share comes first.
-    for sharers in sorted(phrases_by_variants, key=len, reverse=True):
-        subject = "All" if len(sharers) == len(variants) > 1 else in_words(sharers)
-        sentences.append(f"{subject}: {'; '.join(phrases_by_variants[sharers])}.")
-    return " ".join(sentences)
-
-
-def brief_setup_text(section: Section, manifest: Manifest) -> str:
-    """As `setup_text`, without the minor settings that all columns were given alike."""
-    first, *others = (manifest.methods[name] for name in section.methods)
-    alike = {
-        topic
-        for topic in _MINOR_TOPICS
-        if all(other.get(topic) == first.get(topic) for other in others)
-    }
-    return setup_text(section, section.sets, omitted_topics=alike)
+def reference_in_caption(section: Section) -> str:
+    name = short_reference_name(section)
+    return name if len(name.split()) <= _MAX_REFERENCE_WORDS else "the reference"
 
 
 def _test_name(dataset: SetResult) -> str:
+    """Empty if no column was tested on that data set, against the reference or the baseline."""
+    results = dataset.methods.values()
+    differences = (result.difference or result.over_baseline for result in results)
+    if all(found is None or found.p is None for found in differences):
+        return ""
     if dataset.record.test_to_train is not None:
         return "corrected t-test"
-    return "paired t-test" if dataset.metric.regression else "McNemar's test"
+    return "McNemar's test" if dataset.metric == ACCURACY else "paired t-test"
 
 
-def significance_tests(sets: list[SetResult]) -> str:
-    """The names of the tests that were run on those data sets."""
-    names = [_test_name(dataset) for dataset in sets if dataset.is_tested]
-    return " or ".join(dict.fromkeys(names))
-
-
-def positive_text(sets: list[SetResult]) -> str:
-    """Which class counts as positive in each data set, and which sets lack it."""
-    having = [dataset for dataset in sets if dataset.has_positive_class]
-    lacking = [dataset.name for dataset in sets if not dataset.has_positive_class]
-    if not having:
+def tests_text(section: Section, manifest: Manifest) -> str:
+    """The tests that were run, with their correction and their level. Empty if none was."""
+    names = dict.fromkeys(filter(None, map(_test_name, section.sets)))
+    tests = [" or ".join(names)] if names else []
+    if section.rivals and section.ranked_sets > 1:
+        tests = [*(f"{test} by set" for test in tests), "Wilcoxon across sets"]
+    if not tests:
         return ""
-    labels = {str(dataset.record.positive) for dataset in having}
-    if len(labels) == 1:
-        text = f"The positive class is {labels.pop()}."
-    else:
-        each = [f"{dataset.record.positive} in {dataset.name}" for dataset in having]
-        text = f"The positive class is {listed(each, len(each))}."
-    if lacking:
-        text += f" Left out, with no positive class: {listed(lacking, len(lacking))}."
-    return text
+    if len(section.rivals) > 1:
+        # A sweep's table does not show how many comparisons it holds.
+        tests.append(f"Holm over {len(section.rivals)} comparisons" if manifest.sweep else "Holm")
+    return ", ".join([*tests, "5% level"])
 
 
-def giveaway_text(sets: list[SetResult]) -> str:
-    """A sentence for each data set in which some features alone give the label away."""
-    records = (dataset.record for dataset in sets)
-    return " ".join(
-        f"In {record.name}, {record.giveaway}." for record in records if record.giveaway
-    )
+def _fits(caption: Caption) -> bool:
+    """There must also be room for the sentence on the best cells."""
+    words = f"{caption.title} Bold {BEST_LEGEND} {caption.legend}".split()
+    return len(words) <= _MAX_CAPTION_WORDS
+
+
+def caption_for(
+    subject: str,
+    sets: list[SetResult],
+    manifest: Manifest,
+    legend: str = "",
+    detail: str = "",
+    shows_spread: bool = False,
+) -> Caption:
+    """The subject, how those data sets were tested, the legend and a last sentence of detail.
+
+    The table of settings has the detail and the testing too, so they give way if room is short.
+    """
+    protocols = set()
+    for dataset in sets:
+        if not shows_spread:
+            protocols.add(splits_text(dataset))
+        elif dataset.record.test_to_train is None:
+            protocols.add(f"[95% interval] {splits_text(dataset)}")
+        else:
+            protocols.add(dataset.record.protocol)
+    protocol = ", or ".join(sorted(protocols, reverse=True))
+    title = f"{subject} {protocol}" if protocol.startswith("[") else f"{subject}, {protocol}"
+    if manifest.noise:
+        title += f", with {noise_text(manifest)}"
+    detailed = Caption(f"{title}.", f"{legend} {detail}".strip())
+    for caption in (detailed, Caption(f"{title}.", legend)):
+        if _fits(caption):
+            return caption
+    return Caption(f"{subject}, tested as the settings say.", legend)

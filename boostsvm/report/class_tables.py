@@ -1,6 +1,8 @@
 """The tables of how each class fared: its recall and precision, and the confusion matrices."""
 
-from boostsvm.report.captions import featured_columns, protocol_text, setup_text, slug
+from collections.abc import Iterator
+
+from boostsvm.report.captions import caption_for, featured_columns, slug
 from boostsvm.report.layout.table import ReportCell, ReportTable
 from boostsvm.study.evidence import confusion
 from boostsvm.study.pooling import pooled_rows, pooled_tally
@@ -12,6 +14,8 @@ from boostsvm.support.arrays import Floats
 _UNSEEN = "(not in training)"
 # With more classes than this there are no such tables, and only the CSV files have the figures.
 _MAX_CLASSES = 40
+# The tables' legends say this.
+_POOLED = "All test rows are counted together."
 
 
 def class_labels(record: SetRecord) -> list[str]:
@@ -38,59 +42,60 @@ def class_rates(dataset: SetResult, name: str) -> dict[str, list[float | None]]:
     }
 
 
-def _rates_table(section: Section, dataset: SetResult, title_ending: str) -> ReportTable:
-    names = featured_columns(section)
-    rates = [class_rates(dataset, name) for name in names]
-    rows = []
-    for code, label in enumerate(dataset.record.classes or ()):
-        for measure in ("recall", "precision"):
-            values = [of_column[measure][code] for of_column in rates]
-            texts = ["n/a" if value is None else f"{value:.2f}" for value in values]
-            rows.append(list(map(ReportCell, [str(label), measure, *texts])))
-    columns = [section.columns[name] for name in names]
-    title = f"Recall and precision (%) of each class in {dataset.name}"
-    if len({column.variant for column in columns}) == len(columns):
-        # With one column for each variant, the title can give the settings once for all.
-        headers = [column.variant_title for column in columns]
-        point = {setting: value for column in columns for setting, value in column.at.items()}
-        if point:
-            title += f" at {point_text(point)}"
-    else:
-        headers = [column.title for column in columns]
-    return ReportTable(
-        f"classes-on-{slug(dataset.name)}",
-        f"{title}, {title_ending}",
-        ["Class", "Measure", *headers],
-        rows,
-        setup=setup_text(section, [dataset], names),
-        name_columns=2,
-    )
+def _shown_columns(section: Section) -> tuple[dict[str, str], str]:
+    """The title of each column that the tables show, and a note on a sweep's settings."""
+    columns = {name: section.columns[name] for name in featured_columns(section)}
+    if len({column.variant for column in columns.values()}) < len(columns):
+        return {name: column.title for name, column in columns.items()}, ""
+    # With one column for each variant, a note can give the settings once for all.
+    point = {setting: value for column in columns.values() for setting, value in column.at.items()}
+    titles = {name: column.variant_title for name, column in columns.items()}
+    return titles, f"The methods are at {point_text(point)}." if point else ""
 
 
-def _confusion_table(
-    section: Section, dataset: SetResult, name: str, title_ending: str
-) -> ReportTable | None:
-    """None if the study did not store the column's rows."""
-    held_out = pooled_rows(dataset.methods[name].folds, with_scores=False)
-    if held_out is None:
-        return None
-    labels = class_labels(dataset.record)
-    counts = confusion(held_out, len(labels) - 1).tolist()
-    rows = [[labels[code], *map(str, row)] for code, row in enumerate(counts)]
-    return ReportTable(
-        f"confusion-of-{slug(name)}-on-{slug(dataset.name)}",
-        f"Confusion matrix of {section.columns[name].title} on {dataset.name}, {title_ending}",
-        headers=["True class", *labels[:-1]],
-        rows=[list(map(ReportCell, row)) for row in rows],
-        legend="Columns are the predicted classes.",
-        setup=setup_text(section, [dataset], [name]),
-    )
+def _has_class_tables(dataset: SetResult) -> bool:
+    return 0 < len(dataset.record.classes or ()) <= _MAX_CLASSES
 
 
-def class_tables(manifest: Manifest, section: Section, dataset: SetResult) -> list[ReportTable]:
-    if not 0 < len(dataset.record.classes or ()) <= _MAX_CLASSES:
-        return []
-    ending = f"all test rows counted together {protocol_text([dataset], manifest, shows_sd=False)}"
-    names = featured_columns(section)
-    confusions = (_confusion_table(section, dataset, name, ending) for name in names)
-    return [_rates_table(section, dataset, ending), *filter(None, confusions)]
+def rates_tables(manifest: Manifest, section: Section) -> Iterator[ReportTable]:
+    """For each data set, every class's recall and precision."""
+    titles, note = _shown_columns(section)
+    for dataset in filter(_has_class_tables, section.sets):
+        rates = [class_rates(dataset, name) for name in titles]
+        rows = []
+        for code, label in enumerate(dataset.record.classes or ()):
+            for measure in ("recall", "precision"):
+                values = [of_column[measure][code] for of_column in rates]
+                texts = ["n/a" if value is None else f"{value:.2f}" for value in values]
+                rows.append(list(map(ReportCell, [str(label), measure, *texts])))
+        subject = f"Recall and precision (%) of each class in {dataset.name}"
+        yield ReportTable(
+            f"classes-on-{slug(dataset.name)}",
+            caption_for(subject, [dataset], manifest, _POOLED),
+            ["Class", "Measure", *titles.values()],
+            rows,
+            notes=(note,) if note else (),
+            name_columns=2,
+        )
+
+
+def confusion_tables(manifest: Manifest, section: Section) -> Iterator[ReportTable]:
+    """For each data set whose rows the study stored, all methods' confusion matrices."""
+    titles, note = _shown_columns(section)
+    for dataset in filter(_has_class_tables, section.sets):
+        labels = class_labels(dataset.record)
+        rows = []
+        for name, title in titles.items():
+            if held_out := pooled_rows(dataset.methods[name].folds, with_scores=False):
+                for code, counts in enumerate(confusion(held_out, len(labels) - 1).tolist()):
+                    rows.append(list(map(ReportCell, [title, labels[code], *map(str, counts)])))
+        if rows:
+            legend = f"Columns are the predicted classes. {_POOLED}"
+            yield ReportTable(
+                f"confusion-on-{slug(dataset.name)}",
+                caption_for(f"Confusion matrices of {dataset.name}", [dataset], manifest, legend),
+                ["Method", "True class", *labels[:-1]],
+                rows,
+                notes=(note,) if note else (),
+                name_columns=2,
+            )

@@ -41,14 +41,16 @@ def printable(text: object) -> str:
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
-def _latex_character(char: str) -> str:
-    if char in _LATEX:
-        return _LATEX[char]
-    return char if ord(char) < _FIRST_NON_LATIN else f"(U+{ord(char):04X})"
+def latin(text: str) -> str:
+    """The text as LaTeX shows it, with a code point for each letter that pdfLaTeX lacks."""
+    return "".join(
+        char if char in _LATEX or ord(char) < _FIRST_NON_LATIN else f"(U+{ord(char):04X})"
+        for char in printable(text)
+    )
 
 
 def latex(text: str) -> str:
-    spelled = "".join(map(_latex_character, printable(text)))
+    spelled = "".join(_LATEX.get(char, char) for char in latin(text))
     # LaTeX would join two hyphens into a dash.
     return re.sub(r"-(?=-)", "-{}", spelled)
 

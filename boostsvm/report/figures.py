@@ -10,6 +10,8 @@ from typing import Any
 
 from boostsvm.report.escaping import printable
 
+# The size of a figure's text.
+FONT_POINTS = 8
 # Unless a figure says otherwise, it shortens a name to this many characters.
 _MAX_NAME_CHARACTERS = 40
 # The formats that figures can be saved in. Each has the metadata that it must leave out, so that
@@ -25,7 +27,7 @@ _STYLE: Any = {
     # With math parsing on, a name that holds $ would be typeset, or fail to be.
     "text.parse_math": False,
     "text.usetex": False,
-    "font.size": 8,
+    "font.size": FONT_POINTS,
     "axes.titlesize": "medium",
     "figure.labelsize": "medium",
     "figure.titlesize": "medium",

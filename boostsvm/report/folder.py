@@ -5,16 +5,15 @@ from itertools import chain
 from pathlib import Path
 
 from boostsvm.report import ownership
-from boostsvm.report.class_tables import class_tables
 from boostsvm.report.detail_files import DETAIL_FILES, DetailFile
 from boostsvm.report.escaping import csv_blocks
 from boostsvm.report.figures import can_plot
 from boostsvm.report.layout.latex import as_latex
-from boostsvm.report.layout.table import ReportTable
 from boostsvm.report.page import page
 from boostsvm.report.plots.selection import study_plots
 from boostsvm.report.records import fold_rows, rows_as_csv, study_record
-from boostsvm.report.render import main_tables, other_metric_tables, render
+from boostsvm.report.render import render
+from boostsvm.report.table_selection import main_tables, other_metric_tables, table_series
 from boostsvm.study.store import FILE_NAME
 from boostsvm.study.summary import Summary
 from boostsvm.support.files import atomic, make_folder, write_file
@@ -23,16 +22,6 @@ from boostsvm.support.files import atomic, make_folder, write_file
 def metric_folder(folder: Path, metric: str) -> Path:
     """Where the report goes for a metric other than the study's own."""
     return folder / f"by-{metric}"
-
-
-def _further_tables(summary: Summary) -> dict[str, list[ReportTable]]:
-    """The tables besides the main ones, under the headings that they have in the HTML page."""
-    tables = {"The other metrics": other_metric_tables(summary)}
-    for section in summary.sections:
-        for dataset in section.sets:
-            heading = f"The classes of {dataset.name}"
-            tables[heading] = class_tables(summary.manifest, section, dataset)
-    return tables
 
 
 def _write_detail_file(summary: Summary, detail: DetailFile, folder: Path) -> bool:
@@ -72,10 +61,15 @@ def write_folder(summary: Summary, folder: Path) -> set[str]:
             fresh.add(folder / detail.name)
 
     tables = main_tables(summary)
-    further_tables = _further_tables(summary)
-    for table in chain(tables, *further_tables.values()):
-        content = ownership.TABLE_SIGNATURE + as_latex(table)
-        write(f"{ownership.TABLES_FOLDER}/{table.key}.tex", content)
+    other_metrics = other_metric_tables(summary)
+    all_series = table_series(summary)
+    tables_by_file = {table.key: [table] for table in tables + other_metrics}
+    tables_by_file |= {series.file_stem: series.tables for series in all_series}
+    for stem, of_file in tables_by_file.items():
+        content = ownership.TABLE_SIGNATURE + as_latex(of_file)
+        write(f"{ownership.TABLES_FOLDER}/{stem}.tex", content)
+    further_tables = {"The other metrics": other_metrics}
+    further_tables |= {series.heading: series.tables for series in all_series}
 
     plots = list(study_plots(summary)) if can_plot() else []
     for plot in plots:

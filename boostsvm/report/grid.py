@@ -139,8 +139,7 @@ def rates_picture(tuning: Tuning, name: str, kind: str) -> bytes:
             _draw_surface(figure, axes, costs, gammas, rates, tuning.metric)
             star = best.log2c, best.log2g
         axes.plot(*star, "*", color="red", markeredgecolor="white", markersize=16, clip_on=False)
-        axes.set_title(
-            f"{shortened(name)}\nbest: C = {tuning.cost:g}, gamma = {tuning.gamma:g}, "
-            f"{tuning.metric.name} = {tuning.rate}"
-        )
+        rate = f"{tuning.metric.name} = {tuning.metric.text(tuning.rate)}"
+        choice = f"best: C = {tuning.cost:g}, gamma = {tuning.gamma:g}, {rate}"
+        axes.set_title(f"{shortened(name)}\n{choice}".strip())
     return files[kind]

@@ -5,32 +5,28 @@ import html
 
 from boostsvm.errors import with_flags
 from boostsvm.report.escaping import html_text
-from boostsvm.report.layout.html import as_html
+from boostsvm.report.layout.html import TABLE_STYLE, as_html
 from boostsvm.report.layout.table import ReportTable
 from boostsvm.report.plots.selection import Plot
+from boostsvm.report.table_selection import terminal_tables
 from boostsvm.study.summary import Summary
-from boostsvm.study.verdict import verdict
+from boostsvm.study.verdict import verdict_sentences
 
-_HEAD = """<!DOCTYPE html>
+_PAGE_STYLE = """\
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 84em; margin: 2em auto; padding: 0 1em; }
+h2 { margin-top: 2em; border-bottom: 1px solid #ccc; }
+p { max-width: 70em; }
+img { max-width: min(100%, 54em); }
+summary { cursor: pointer; margin: .4em 0; }
+pre { overflow-x: auto; }
+.verdict { font-size: 1.1em; padding: .6em 1em; background: #eef3f8; }
+"""
+_HEAD = f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>boostsvm study</title>
 <style>
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 84em; margin: 2em auto; padding: 0 1em; }
-h2 { margin-top: 2em; border-bottom: 1px solid #ccc; }
-h3 { font-size: 1em; margin: 2em 0 .5em; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; border-block: 2px solid; }
-th, td { padding: .15em .6em; font-size: .92em; text-align: right; }
-td { white-space: nowrap; }
-p { max-width: 70em; }
-thead { border-bottom: 1px solid; }
-img { width: 100%; max-width: 54em; }
-summary { cursor: pointer; margin: .4em 0; }
-.left { text-align: left; }
-.verdict { font-size: 1.15em; padding: .6em 1em; background: #eef3f8; }
-.note { color: #555; font-size: .9em; margin: .4em 0; }
-.wide, pre { overflow-x: auto; }
-</style></head><body>
+{_PAGE_STYLE}{TABLE_STYLE}</style></head><body class="boostsvm">
 <h1>boostsvm study</h1>
 """
 
@@ -41,7 +37,21 @@ def _collapsible(title: str, content: str) -> str:
 
 def _picture(plot: Plot) -> str:
     source = f"data:image/png;base64,{base64.b64encode(plot.files['png']).decode()}"
-    return f'<h3>{html_text(plot.title)}</h3>\n<img alt="{html_text(plot.title)}" src="{source}">'
+    title = html_text(plot.title)
+    return f'<p class="title">{title}</p>\n<img alt="{title}" src="{source}">'
+
+
+def _answer(summary: Summary) -> list[str]:
+    """The verdict, and why any data set failed."""
+    sentences = "<br>\n".join(map(html_text, verdict_sentences(summary)))
+    causes = (f"<p>{html_text(with_flags(cause))}</p>" for cause in summary.failures.values())
+    return [f"<p class='verdict'>{sentences}</p>", *causes]
+
+
+def notebook_view(summary: Summary) -> str:
+    """What the terminal would show, as a part of a page."""
+    parts = [*_answer(summary), *map(as_html, terminal_tables(summary))]
+    return f"<style>\n{TABLE_STYLE}</style>\n<div class='boostsvm'>{''.join(parts)}</div>"
 
 
 def page(
@@ -55,8 +65,7 @@ def page(
 
     The `further_tables`, by heading, and the study's `record` in JSON start out collapsed.
     """
-    parts = [f"<p class='verdict'>{html_text(verdict(summary))}</p>"]
-    parts += [f"<p>{html_text(with_flags(cause))}</p>" for cause in summary.failures.values()]
+    parts = _answer(summary)
     if tables:
         parts.append(as_html(tables[0]))
     if plots:

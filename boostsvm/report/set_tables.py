@@ -1,7 +1,6 @@
-"""The tables that describe a study's data sets, and list those that failed."""
+"""The table that describes a study's data sets."""
 
-from boostsvm.report.captions import protocol_text
-from boostsvm.report.layout.table import ReportCell, ReportTable
+from boostsvm.report.layout.table import Caption, ReportCell, ReportTable
 from boostsvm.study.results import SetRecord, point_text
 from boostsvm.study.summary import Summary
 
@@ -16,7 +15,7 @@ def _description(record: SetRecord) -> dict[str, str]:
         "Data set": record.name,
         "Rows": str(record.rows),
         "Features": str(record.features or ""),
-        "Classes": str(len(record.classes)) if record.classes else "numeric",
+        "Classes": str(len(record.classes)) if record.classes else "",
         "Rarest (%)": shares[0] if shares else "",
         "Commonest (%)": shares[-1] if shares else "",
         "Target": record.target or "",
@@ -27,18 +26,15 @@ def _description(record: SetRecord) -> dict[str, str]:
 def datasets_table(summary: Summary) -> ReportTable:
     descriptions = [_description(dataset.record) for dataset in summary.sets]
     headers = [header for header in descriptions[0] if any(row[header] for row in descriptions)]
-    protocol = protocol_text(summary.sets, summary.manifest, shows_sd=False)
+    if "Classes" in headers:
+        for description in descriptions:
+            description["Classes"] = description["Classes"] or "numeric"
     has_shares = "Rarest (%)" in headers
+    legend = "Rarest and commonest are the shares of those classes." if has_shares else ""
     return ReportTable(
         "datasets",
-        f"The data sets, each tested {protocol}",
+        Caption("The data sets." if len(descriptions) > 1 else "The data set.", legend),
         headers,
         rows=[[ReportCell(row[header]) for header in headers] for row in descriptions],
-        legend="Rarest and commonest are the shares of those classes." if has_shares else "",
         text_columns=tuple(headers.index(name) for name in _TEXT_HEADERS if name in headers),
     )
-
-
-def failures_table(summary: Summary) -> ReportTable:
-    rows = [[ReportCell(name), ReportCell("failed")] for name in summary.failures]
-    return ReportTable("failures", "Data sets without results.", ["Data set", "Result"], rows)

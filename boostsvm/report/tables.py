@@ -8,26 +8,24 @@ import numpy as np
 from boostsvm.errors import counted
 from boostsvm.metrics import POSITIVE_METRICS, SENSITIVITY, Metric
 from boostsvm.report.captions import (
-    giveaway_text,
-    positive_text,
-    protocol_text,
-    setup_text,
-    significance_tests,
+    caption_for,
+    reference_in_caption,
     slug,
+    tests_text,
 )
-from boostsvm.report.layout.table import ReportCell, ReportTable
+from boostsvm.report.layout.table import Caption, ReportCell, ReportTable
 from boostsvm.study.results import Manifest
 from boostsvm.study.scores import Score
 from boostsvm.study.significance import sets_needed
 from boostsvm.study.summary import Section, SetResult, comparable_sets
-from boostsvm.study.wording import reference_name
+from boostsvm.study.wording import baseline_name
 
 # What the rows of the positive class's table call each of POSITIVE_METRICS.
 _POSITIVE_MEASURES = ("sensitivity", "specificity", "F1")
 
 
 class _Row(NamedTuple):
-    """What a table's row is about: a data set, or a point of the sweep."""
+    """What a table's row is about: a data set, a point of the sweep, or the mean of the sets."""
 
     # The texts of the cells that name the row.
     names: list[str]
@@ -35,6 +33,8 @@ class _Row(NamedTuple):
     sets: list[SetResult]
     # The study's column for each variant.
     columns: list[str]
+    # The metric of its scores.
+    metric: Metric
 
 
 def setting_headers(manifest: Manifest) -> list[str]:
@@ -52,6 +52,26 @@ def _sign(is_win: bool) -> str:
     return "+" if is_win else "-"
 
 
+def _spread_text(score: Score, metric: Metric) -> str:
+    """The standard deviation over the folds; or for a single split, the interval."""
+    sd, low, high = (
+        metric.text(value, like=score.mean) for value in (score.sd, score.low, score.high)
+    )
+    if score.sd is not None:
+        return f"± {sd}"
+    return f"[{low}, {high}]" if len(score.by_fold) == 1 and score.low is not None else ""
+
+
+def _baseline_text(row: _Row) -> str:
+    scores = [dataset.baseline[row.metric.name] for dataset in row.sets]
+    return row.metric.text(_averaged(scores).mean)
+
+
+def _positive_class_text(sets: list[SetResult]) -> str:
+    labels = {str(dataset.record.positive) for dataset in sets if dataset.has_positive_class}
+    return f"The positive class is {labels.pop()}." if len(labels) == 1 else ""
+
+
 class Tables:
     """Makes the tables of a section, or of `only` one data set in it."""
 
@@ -66,53 +86,57 @@ class Tables:
         # The metric of the main table, in which significant differences are marked.
         self.metric = section.ranked_by if self.is_averaged else section.metric
 
-    def _rows(self, metric: Metric | None = None) -> list[_Row]:
+    def _rows(self, metric: Metric, sets: list[SetResult]) -> list[_Row]:
         section = self._section
         if not self._manifest.sweep:
-            return [_Row([dataset.name], [dataset], section.methods) for dataset in self._sets]
-        sets = comparable_sets(self._sets, metric) if metric else self._sets
+            return [_Row([dataset.name], [dataset], section.methods, metric) for dataset in sets]
         return [
-            _Row(list(point.values()), sets, section.columns_at(number))
+            _Row(list(point.values()), sets, section.columns_at(number), metric)
             for number, point in enumerate(self._manifest.points)
         ]
 
-    def _title(self, subject: str, sets: list[SetResult], shows_sd: bool = True) -> str:
+    def _mean_row(self, metric: Metric) -> _Row | None:
+        """None in a sweep, whose rows are means already, and where there is one data set."""
+        label = "Mean"
+        if not metric.is_unitless:
+            # A mean in the targets' units would be that of the set with the largest numbers.
+            metric = self._section.ranked_by
+            label = f"Mean {metric.title}"
+        sets = comparable_sets(self._sets, metric)
+        if self._manifest.sweep or len(sets) < 2:
+            return None
+        if len(sets) < len(self._sets):
+            label += f" of {len(sets)}"
+        return _Row([label], sets, self._section.methods, metric)
+
+    def _subject(self, what: str, sets: list[SetResult]) -> str:
         if self.is_averaged:
-            protocol = protocol_text(self._sets, self._manifest, shows_sd=False)
-            return f"{subject}, mean of {counted(len(sets), 'data set')}, each {protocol}"
-        if self._manifest.sweep:
-            subject += f" on {sets[0].name}"
-        return f"{subject}, {protocol_text(self._sets, self._manifest, shows_sd)}"
+            return f"{what}, mean of {counted(len(sets), 'data set')}"
+        return f"{what} on {sets[0].name}" if self._manifest.sweep else what
 
     def _table(
         self,
         key: str,
-        title: str,
+        caption: Caption,
         rows: list[list[ReportCell]],
-        legend: str,
         extra_headers: tuple[str, ...] = (),
     ) -> ReportTable:
         """Each row has its names, then a cell for each extra header, then one for each variant."""
         leading_headers = [*self._name_headers, *extra_headers]
         variants = self._section.variants
         positions = {variant: place for place, variant in enumerate(variants, len(leading_headers))}
+        # A variant without any value is left out, except from the main table.
         shown = [
             variant
             for variant, position in positions.items()
-            if any(row[position].text != "n/a" for row in rows)
+            if key == self.metric.name or any(row[position].text != "n/a" for row in rows)
         ]
-        # A variant without any value is left out, except from the main table.
-        if not shown or key == self.metric.name:
-            shown = list(variants)
         kept = [*range(len(leading_headers)), *(positions[variant] for variant in shown)]
-        shown_columns = [name for variant in shown for name in variants[variant]]
         return ReportTable(
             key + self._key_suffix,
-            title,
+            caption,
             headers=[*leading_headers, *shown],
-            rows=[[row[position] for position in kept] for row in rows],
-            legend=legend,
-            setup=setup_text(self._section, self._sets, shown_columns),
+            rows=[[row[position] for position in kept] for row in rows] if shown else [],
             name_columns=len(self._name_headers),
         )
 
@@ -123,86 +147,108 @@ class Tables:
         # A column that appears in many rows is marked only beside the reference that it met.
         if references[name] not in row.columns and len(set(references.values())) > 1:
             return ""
-        if self.is_averaged:
+        if len(row.sets) > 1:
             standing = self._section.standings.get(name)
             return _sign(standing.is_ahead) if standing and standing.is_significant else ""
         dataset = row.sets[0]
         return _sign(dataset.is_ahead(name)) if dataset.methods[name].is_significant else ""
 
-    def _score_cells(self, row: _Row, metric: Metric) -> list[ReportCell]:
+    def _score_cells(self, row: _Row, is_marked: bool) -> list[ReportCell]:
+        metric = row.metric
         scores = [
             _averaged([dataset.methods[name].scores[metric.name] for dataset in row.sets])
             for name in row.columns
         ]
-        best_mean = max((score.mean for score in scores), key=metric.merit)
-        has_best = best_mean is not None and len(scores) > 1
+        means = [score.mean for score in scores if score.mean is not None]
+        best_text = metric.text(max(means, key=metric.merit)) if len(means) > 1 else None
         cells = []
         for name, score in zip(row.columns, scores, strict=True):
             mean = metric.text(score.mean)
             cell = ReportCell(
-                f"{mean} (pooled)" if score.pooled else mean,
-                spread="" if score.sd is None else metric.text(score.sd),
+                mean,
+                spread="(pooled)" if score.pooled else _spread_text(score, metric),
                 # Means that print alike are marked alike.
-                is_best=has_best and mean == metric.text(best_mean),
-                mark=self._significance_mark(row, name) if metric == self.metric else "",
+                is_best=mean == best_text,
+                mark=self._significance_mark(row, name) if is_marked else "",
             )
             cells.append(cell)
         return cells
 
-    def _marks_legend(self) -> str:
+    def _marks_legend(self, has_marks: bool) -> tuple[str, str]:
+        """What the marks mean, and a sentence that names their tests."""
         section = self._section
         comparisons = len(section.rivals)
-        test = "Wilcoxon's test" if self.is_averaged else significance_tests(self._sets)
-        if not (comparisons and test):
-            return ""
+        if not comparisons:
+            return "", ""
         if self.is_averaged and section.ranked_sets < sets_needed(comparisons):
-            return f"The data sets are too few to test {comparisons} such means."
-        correction = f"Holm over {comparisons} comparisons" if self._manifest.sweep else "Holm"
-        claim = f"a significant win or loss against {reference_name(section, self._manifest)}"
-        return f"+ or - marks {claim}: {test}, {correction}, 5% level."
+            return f"The data sets are too few to test {counted(comparisons, 'such mean')}.", ""
+        reference = reference_in_caption(section)
+        if has_marks:
+            legend = f"+ or - marks a significant win or loss against {reference}."
+        elif self.is_averaged or any(dataset.is_tested for dataset in self._sets):
+            legend = f"No difference from {reference} is significant."
+        else:
+            return "", ""
+        return legend, f"Tests: {tests_text(section, self._manifest)}."
+
+    def _giveaway_notes(self) -> list[str]:
+        """A sentence for each data set in which some features alone give the label away."""
+        records = (dataset.record for dataset in self._sets)
+        return [f"In {record.name}, {record.giveaway}." for record in records if record.giveaway]
 
     def scores(self, metric: Metric) -> ReportTable:
-        rows = self._rows(metric)
-        baseline_name = "Mean" if metric.regression else "Majority"
-        baselines = [
-            metric.text(_averaged([dataset.baseline[metric.name] for dataset in row.sets]).mean)
-            for row in rows
-        ]
+        sets = comparable_sets(self._sets, metric) if self._manifest.sweep else self._sets
+        rows = self._rows(metric, sets)
+        if mean_row := self._mean_row(metric):
+            rows.append(mean_row)
+        baselines = list(map(_baseline_text, rows))
+        has_baseline = set(baselines) != {"n/a"}
         # Down a sweep the baseline would only repeat itself, so a note gives it instead.
-        has_baseline_column = not self._manifest.sweep and set(baselines) != {"n/a"}
+        has_baseline_column = has_baseline and not self._manifest.sweep
+        notes = self._giveaway_notes()
+        if has_baseline and not has_baseline_column:
+            notes.append(f"{baseline_name(self._section).capitalize()} scores {baselines[0]}.")
+
+        is_marked = metric == self.metric
         cells = []
         for row, baseline in zip(rows, baselines, strict=True):
             texts = [*row.names, baseline] if has_baseline_column else row.names
-            cells.append([*map(ReportCell, texts), *self._score_cells(row, metric)])
-        notes = []
-        if metric == self.metric:
-            notes.append(self._marks_legend())
-        if not has_baseline_column and baselines[0] != "n/a":
-            notes.append(f"The {baseline_name.lower()} baseline scores {baselines[0]}.")
-        if metric in POSITIVE_METRICS:
-            notes.append(positive_text(self._sets))
-        notes.append(giveaway_text(self._sets))
-        return self._table(
-            metric.name,
-            self._title(metric.heading, rows[0].sets),
-            cells,
-            legend=" ".join(filter(None, notes)),
-            extra_headers=(baseline_name,) if has_baseline_column else (),
+            cells.append([*map(ReportCell, texts), *self._score_cells(row, is_marked)])
+
+        legend = ""
+        detail = _positive_class_text(sets) if metric in POSITIVE_METRICS else ""
+        if is_marked:
+            has_marks = any(cell.mark for row_cells in cells for cell in row_cells)
+            legend, detail = self._marks_legend(has_marks)
+        subject = self._subject(metric.heading, sets)
+        caption = caption_for(subject, sets, self._manifest, legend, detail, not self.is_averaged)
+        baseline_header = "Mean target" if metric.regression else "Majority"
+        table = self._table(
+            metric.name, caption, cells, (baseline_header,) if has_baseline_column else ()
         )
+        return replace(table, notes=tuple(notes), has_mean_row=mean_row is not None)
 
     def positive_class(self) -> ReportTable:
+        sets = [dataset for dataset in self._sets if dataset.has_positive_class] or self._sets
         cells = [
-            [*map(ReportCell, [*row.names, measure]), *self._score_cells(row, metric)]
-            for row in self._rows(SENSITIVITY)
-            if row.sets[0].has_positive_class
+            [
+                *map(ReportCell, [*row.names, measure]),
+                *self._score_cells(row._replace(metric=metric), is_marked=False),
+            ]
+            for row in self._rows(SENSITIVITY, sets)
             for measure, metric in zip(_POSITIVE_MEASURES, POSITIVE_METRICS, strict=True)
         ]
-        subject = "Sensitivity, specificity and the positive class's F1 (%)"
-        title = self._title(subject, comparable_sets(self._sets, SENSITIVITY))
-        table = self._table("positive-class", title, cells, positive_text(self._sets), ("Measure",))
+        caption = caption_for(
+            self._subject("Sensitivity, specificity and the positive class's F1 (%)", sets),
+            sets,
+            self._manifest,
+            detail=_positive_class_text(sets),
+            shows_spread=not self.is_averaged,
+        )
+        table = self._table("positive-class", caption, cells, ("Measure",))
         return replace(table, name_columns=table.name_columns + 1)
 
-    def _averages(self, field: str, subject: str, decimals: int, legend: str = "") -> ReportTable:
+    def _averages(self, field: str, what: str, decimals: int, legend: str = "") -> ReportTable:
         """A table of the mean over the folds of that field of FoldResult."""
 
         def cell(row: _Row, name: str) -> ReportCell:
@@ -212,18 +258,20 @@ class Tables:
 
         cells = [
             [*map(ReportCell, row.names), *(cell(row, name) for name in row.columns)]
-            for row in self._rows()
+            for row in self._rows(self.metric, self._sets)
         ]
         key = f"{field}-regression" if self._section.metric.regression else field
-        return self._table(key, self._title(subject, self._sets, shows_sd=False), cells, legend)
+        caption = caption_for(self._subject(what, self._sets), self._sets, self._manifest, legend)
+        return self._table(key, caption, cells)
 
-    def costs(self) -> list[ReportTable]:
-        """The tables of seconds and of members."""
-        results = [result for dataset in self._sets for result in dataset.methods.values()]
+    def seconds(self) -> ReportTable:
         legend = "Each time includes that of the search, which methods may share."
+        table = self._averages("seconds", "Seconds to tune and train once", 2, legend)
+        results = [result for dataset in self._sets for result in dataset.methods.values()]
         if any(fold.is_cut for result in results for fold in result.folds):
-            legend += " A model cut from a run of more rounds has its share of that run's time."
-        return [
-            self._averages("seconds", "Seconds to tune and train once", decimals=2, legend=legend),
-            self._averages("members", "Members kept", decimals=1),
-        ]
+            note = "A model cut from a run of more rounds has its share of that run's time."
+            return replace(table, notes=(note,))
+        return table
+
+    def members(self) -> ReportTable:
+        return self._averages("members", "Members kept", decimals=1)

@@ -10,8 +10,11 @@ from collections.abc import Iterable, Sequence
 from boostsvm.errors import listed
 from boostsvm.options.settings import REFERENCE
 from boostsvm.study.results import Manifest
+from boostsvm.study.significance import LEVEL
 from boostsvm.study.summary import Section, SetResult
 
+# A p-value below this is shown only as being below it.
+SMALLEST_P = 0.001
 # Splitting a phrase by this puts its numbers at the odd positions, and its other text between them.
 _NUMBER = re.compile(r"((?<![\w.])\d+(?:\.\d+)?(?:e[-+]\d+)?)")
 # A phrase that holds only on some data sets names at most this many of them.
@@ -84,15 +87,30 @@ def facts_of(sets: list[SetResult], columns: Iterable[str]) -> dict[str, str]:
     return {topic: _merged(phrases, len(sets)) for topic, phrases in by_topic.items()}
 
 
-def reference_name(section: Section, manifest: Manifest) -> str:
-    """The reference's title, with the settings in which it was asked to differ from its rivals."""
+def p_text(p: float) -> str:
+    """Such as "p = 0.12" or "p < 0.001"."""
+    if p < SMALLEST_P:
+        return f"p < {SMALLEST_P}"
+    return f"p = {p:.3f}" if p < 2 * LEVEL else f"p = {p:.2f}"
+
+
+def baseline_name(section: Section) -> str:
+    return "the mean target" if section.metric.regression else "the majority baseline"
+
+
+def short_reference_name(section: Section) -> str:
+    """What a sentence calls the reference. In a sweep that can be several columns of a variant."""
     names = list(dict.fromkeys(section.references.values()))
     column = section.columns[names[0]]
-    title = "the plain SVM" if column.variant == REFERENCE else column.variant_title
+    title = "the SVM" if column.variant == REFERENCE else column.variant_title
     if len(names) > 1:
-        title += " at the same settings"
-    elif column.at:
-        title += column.title.removeprefix(column.variant_title)
+        return f"{title} at the same settings"
+    return title + column.title.removeprefix(column.variant_title)
+
+
+def reference_name(section: Section, manifest: Manifest) -> str:
+    """The reference's name, with the settings in which it was asked to differ from its rivals."""
+    names = list(dict.fromkeys(section.references.values()))
 
     def was_asked_to_differ(topic: str) -> bool:
         return any(
@@ -103,6 +121,7 @@ def reference_name(section: Section, manifest: Manifest) -> str:
     own_settings = [
         phrase
         for topic, phrase in facts_of(section.sets, names).items()
-        if topic not in column.at and was_asked_to_differ(topic)
+        if topic not in section.columns[names[0]].at and was_asked_to_differ(topic)
     ]
+    title = short_reference_name(section)
     return f"{title} ({', '.join(own_settings)})" if own_settings else title

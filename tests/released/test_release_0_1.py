@@ -69,7 +69,10 @@ def test_a_study_reports_as_it_did(cli):
         ]
 
     now, then = report("markdown").out, Path("report.md").read_text("utf-8")
-    assert now.splitlines()[-1] == then.splitlines()[-1]
+    # The verdict has other words now, for the figures of the release's table of ranks.
+    assert "Boost-plus beats the SVM on 2 of 3 sets (1 tie), by 1.4 points on average" in now
+    # A single split's scores have gained their intervals.
+    now = re.sub(r" \[[\d., ]+\]", "", now)
     for name, *cells in figures(then):
         if " in " in cells[-1]:
             members, seconds = zip(*(cell.split()[::2] for cell in cells[1:]), strict=True)
@@ -81,6 +84,7 @@ def test_a_study_reports_as_it_did(cli):
     assert report("csv").lines[0].startswith(header)
     stored = pinned("report.json")
     stored["results"] = without_single_split_intervals(stored["results"])
+    del stored["verdict"]
     assert_holds(report("json").json, stored)
 
 

@@ -7,11 +7,11 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from helpers import FIXED, SMALL_GRID, blobs, tool, write, write_rows
+from helpers import FIXED, SMALL_GRID, blobs, compiled, write, write_rows
 
 from boostsvm.metrics import METRICS
 from boostsvm.report.layout.latex import as_latex
-from boostsvm.report.layout.table import ReportCell, ReportTable
+from boostsvm.report.layout.table import Caption, ReportCell, ReportTable
 from boostsvm.report.layout.text import as_text
 from boostsvm.report.tables import Tables
 from boostsvm.study.results import Manifest, MethodColumn, SetRecord
@@ -76,14 +76,6 @@ def test_the_folder_holds_the_whole_study_with_names_as_text(study, cli):
     assert len({dataset["sha256"][0] for dataset in record["datasets"]}) == len(NAMES)
 
 
-def compiled(body):
-    """pdfLaTeX's log."""
-    preamble = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n"
-    write("paper.tex", preamble + body + "\\end{document}\n")
-    tool("pdflatex", "-halt-on-error", "-interaction=batchmode", "paper.tex")
-    return Path("paper.log").read_text("latin-1")
-
-
 def test_the_latex_compiles_with_a_label_for_each_table(study, cli):
     assert cli("report", "study").out == study.out
     outcome = cli("report", "study", "--format", "latex", "--metric", "auc")
@@ -98,22 +90,24 @@ def test_the_latex_compiles_with_a_label_for_each_table(study, cli):
 
 def test_a_large_table_is_folded_to_fit_the_page_and_loses_no_cell():
     rows = [
-        [ReportCell(f"set {r}"), *(ReportCell(f"{r}.{c:02}", "10.25") for c in range(9))]
+        [ReportCell(f"set {r}"), *(ReportCell(f"{r}.{c:02}", "± 10.25") for c in range(15))]
         for r in range(70)
     ]
-    text = as_latex(ReportTable("large", "Large.", ["Data set", *"abcdefghi"], rows))
-    assert sorted(re.findall(r"(\S+) & \\,", text)) == sorted(c.text for r in rows for c in r[1:])
+    text = as_latex([ReportTable("large", Caption("Large."), ["Set", *"abcdefghijklmno"], rows)])
+    assert sorted(re.findall(r"& (\d+\.\d\d)", text)) == sorted(c.text for r in rows for c in r[1:])
     assert not re.search("Overfull|too large", compiled(text))
 
 
 def test_the_signs_of_a_column_are_in_line():
     cells = [
-        ReportCell("100.00", "0.00", True),
-        ReportCell("5.00", "12.50", mark="-"),
-        ReportCell("61.10", "3.20"),
+        ReportCell("100.00", "± 0.00", True),
+        ReportCell("5.00", "± 12.50", mark="-"),
+        ReportCell("61.10", "± 3.20"),
     ]
     text = as_text(
-        ReportTable("key", "Title.", ["Set", "SVM"], [[ReportCell("a"), cell] for cell in cells])
+        ReportTable(
+            "key", Caption("Title."), ["Set", "SVM"], [[ReportCell("a"), cell] for cell in cells]
+        )
     )
     assert len({line.index("±") for line in text.splitlines()[4:7]}) == 1
 

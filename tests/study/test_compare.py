@@ -1,6 +1,7 @@
 """`compare`: its protocol, its store and its config files."""
 
 import csv
+import re
 import signal
 import sqlite3
 from contextlib import closing
@@ -40,8 +41,8 @@ def test_pure_noise_scores_about_chance():
         rng.normal(size=(200, 30)), np.arange(200) % 2, folds=5, rounds=10, search="fast"
     )
     assert [40 < row["accuracy"] < 60 for row in found.results] == [True] * 4
-    assert "no significant difference" in found.verdict
-    assert "too few" in found.verdict
+    assert found.verdict.count("that is not significant") == 3
+    assert "too few" not in found.verdict
 
 
 def test_csv_has_a_row_for_each_set_and_method_and_nothing_else(cli):
@@ -52,7 +53,7 @@ def test_csv_has_a_row_for_each_set_and_method_and_nothing_else(cli):
     ]
     assert 90 < float(rows[0]["accuracy"]) <= 100
     assert float(rows[4]["baseline"]) == pytest.approx(100 * 111 / 208, abs=0.1)
-    assert "no significant difference" in outcome.err
+    assert "not significant on any set" in outcome.err
 
 
 def test_methods_share_folds_and_one_search_on_the_training_rows(cli, work):
@@ -118,12 +119,10 @@ def test_regression_compares_the_svr_with_its_ensembles(cli):
 def test_a_clear_loss_is_reported_as_plainly_as_a_win(cli):
     files = [write_rows(f"set{seed}", *blobs(60, spread=0.1, seed=seed)) for seed in range(6)]
     options = [*FIXED, "--folds", 5, "--rounds", 1, "--sample-size", 2, "--methods", "svm,bagging"]
-    assert (
-        "over 6 data sets, Bagging-SVM is significantly worse"
-        in cli("compare", *files, *options).out
-    )
+    shown = cli("compare", *files, *options).out
+    assert re.search(r"Bagging-SVM loses to the SVM on 6 of 6 sets, .* that is significant", shown)
     alone = cli("compare", files[0], *options)
-    assert "significantly worse than the plain SVM on set0" in alone.out
+    assert re.search(r"loses to the SVM by \d+ points; that is significant", alone.out)
     assert alone.lines[4].endswith(" -")
 
 

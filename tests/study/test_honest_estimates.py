@@ -42,7 +42,7 @@ def subjects(name):
 def test_copies_of_a_row_share_outer_and_tuning_folds(cli):
     data = write_rows("d", *noise_in_copies())
     assert cli("compare", data, *SVM, *JSON).json["results"][0]["accuracy"] < 70
-    assert "Kept in one fold: repeated rows in d." in cli("compare", data, *SVM).lines[0]
+    assert "Kept in one fold  repeated rows" in cli("compare", data, *SVM).out
     train = ["train", data, "--method", "svm", "--search", "fast", *JSON]
     assert cli(*train).json["tuning"]["rate"] < 70
     assert cli(*train, "--group", "none").json["tuning"]["rate"] > 95

@@ -134,20 +134,21 @@ def test_variants_and_data_sets_have_their_own_settings(cli):
     assert svm["difference"] == pytest.approx(svm["accuracy"] - short["accuracy"])
 
 
-def test_captions_and_the_verdict_say_what_differs(cli, monkeypatch):
+def test_the_settings_and_the_verdict_say_what_differs(cli, monkeypatch):
     study = ["compare", "--config", write("c.toml", VARIANTS)]
     outcome = cli(*study, "--format", "latex")
-    assert "the plain SVM (linear kernel)" in outcome.err
-    captions = re.findall(r"\\caption.*", outcome.out)
-    facts = ["over 2 folds", "SVM: linear kernel", "RBF kernel", "no tuning", "C = 2 to 8"]
-    facts += ["Boost-SVM: 4 rounds; m = 100", "Short: 2 rounds; m = 50"]
-    assert all(fact in caption for fact in facts for caption in captions[:-1])
+    assert "the SVM (linear kernel)" in outcome.err
+    facts = ["Tested & over 2 folds", "SVM & linear kernel", "no tuning", "C = 2 to 8"]
+    facts += ["Boost-SVM & RBF kernel; 4 rounds; m = 100", "Short & RBF kernel; 2 rounds; m = 50"]
+    settings = outcome.out.partition("tab:settings")[2].replace("\\rightskip 0pt plus 1fil ", "")
+    assert [fact for fact in facts if fact not in settings] == []
 
     def own_phrases(vote, settings):
         return {"kernel": "kernels of its own"} if vote.history.rounds else {}
 
     monkeypatch.setattr(Vote, "caption_phrases", own_phrases)
-    assert "Boost-SVM and Short: kernels of its own" in cli(*study, "--format", "markdown").out
+    shown = cli(*study, "--format", "markdown").out
+    assert re.findall(r"(\S+) +\| kernels of its own", shown) == ["Boost-SVM", "Short"]
 
 
 def test_the_verdict_says_who_lacks_the_metric(cli):
@@ -155,17 +156,17 @@ def test_the_verdict_says_who_lacks_the_metric(cli):
     boostsvm.compare(*blobs(), methods=methods, folds=2, out="s")
     report = ["report", "s", "--metric", "log-loss", *JSON]
     said = cli(*report).json["verdict"]
-    assert "the plain SVM (C = 1, γ = 1), has no log loss; compare with --probabilities" in said
+    assert "the SVM (C = 1, γ = 1), has no log loss; compare with --probabilities" in said
     assert "--reference logistic" in said
     said = cli(*report, "--reference", "logistic").json["verdict"]
-    assert "there is no log loss for SVM" in said
+    assert "There is no log loss for SVM" in said
     assert "too few" not in said
 
 
-def test_a_sweeps_caption_says_what_holds_where_and_follows_the_verdict(cli):
+def test_a_sweeps_settings_say_what_holds_where_and_follow_the_verdict(cli):
     vary = ["--vary", "kernel=linear,rbf", "--vary", "rounds=2,3"]
     out = cli("compare", "sample:iris", *FIXED, "--folds", 2, "--methods", "svm,boost", *vary).out
-    _, _, verdict, notes = (" ".join(part.split()) for part in out.split("\n\n"))
+    _, _, verdict, *_, notes = (" ".join(part.split()) for part in out.split("\n\n"))
     assert verdict.startswith("In accuracy")
     assert "γ = 0.25 (at kernel rbf)" in notes
     assert "minmax scaling" in notes
@@ -174,7 +175,7 @@ def test_a_sweeps_caption_says_what_holds_where_and_follows_the_verdict(cli):
 
 def test_a_data_set_without_the_positive_class_is_noted(cli):
     study = ["sample:wine", "sample:sonar", *FIXED, "--folds", 2, "--methods", "svm", "-q"]
-    assert "Left out, with no positive class: sonar." in cli("compare", *study, "--positive", 3).out
+    assert "3 in wine; none in sonar" in cli("compare", *study, "--positive", 3).out
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A table as plain text for a terminal, or as Markdown."""
 
 import textwrap
+from collections.abc import Sequence
 
 from tabulate import tabulate
 
@@ -11,6 +12,8 @@ from boostsvm.report.layout.table import ReportCell, ReportTable
 _PADDING = "\ue003"
 # The notes under a table are wrapped to this many characters.
 _NOTE_WIDTH = 100
+# A cell of words is wrapped to this many characters.
+_TEXT_CELL_WIDTH = 80
 
 
 def _tabulated(table: ReportTable, rows: list[list[str]], headers: list[str], style: str) -> str:
@@ -18,37 +21,50 @@ def _tabulated(table: ReportTable, rows: list[list[str]], headers: list[str], st
     return tabulate(rows, headers, tablefmt=style, disable_numparse=True, colalign=sides)
 
 
-def _text_cell(cell: ReportCell, padded_mark: str) -> str:
+def _wrapped(text: str, width: int) -> str:
+    return textwrap.fill(text, width, break_on_hyphens=False, break_long_words=False)
+
+
+def _text_cell(cell: ReportCell, column: tuple[ReportCell, ...]) -> str:
     star = "*" if cell.is_best else ""
-    return star + printable(cell.text + cell.spread_suffix) + padded_mark
+    # What follows the value has one width all down the column, so that the values line up.
+    width = max(len(other.spread_suffix + other.mark_suffix) for other in column)
+    suffix = cell.spread_suffix + cell.mark_suffix
+    return star + printable(cell.text) + suffix.ljust(width, _PADDING)
 
 
-def as_text(table: ReportTable, verdict: str = "") -> str:
-    """The title, the rows, the verdict if there is one, and then the notes."""
-    rows = [
-        list(map(_text_cell, cells, marks))
-        for cells, marks in zip(table.rows, table.padded_marks(_PADDING), strict=True)
-    ]
+def _text_lines(table: ReportTable) -> list[str]:
+    columns = list(zip(*table.rows, strict=True))
+    rows = [list(map(_text_cell, cells, columns)) for cells in table.rows]
+    for row in rows:
+        for column in table.text_columns:
+            row[column] = _wrapped(row[column], _TEXT_CELL_WIDTH)
     body = _tabulated(table, rows, list(map(printable, table.headers)), "simple")
     lines = [line.replace(_PADDING, " ").rstrip() for line in body.splitlines()]
-    notes = [
-        textwrap.fill(printable(note), _NOTE_WIDTH, break_on_hyphens=False)
-        for note in table.notes(best_marker="*")
+    if table.has_mean_row:
+        rule = lines[1]
+        lines.insert(-1, rule)
+    return lines
+
+
+def as_text(table: ReportTable, verdict: Sequence[str] = ()) -> str:
+    """The title, the rows, any sentences of a verdict on a line each, and then the notes."""
+    paragraphs = [
+        [printable(table.caption.title)],
+        _text_lines(table),
+        list(map(printable, verdict)),
+        [_wrapped(printable(note), _NOTE_WIDTH) for note in table.remarks(best_marker="*")],
     ]
-    paragraphs = [printable(table.title), "\n".join(lines)]
-    if verdict:
-        paragraphs.append(printable(verdict))
-    if notes:
-        paragraphs.append("\n".join(notes))
-    return "\n\n".join(paragraphs) + "\n"
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
 
 
 def _markdown_cell(cell: ReportCell) -> str:
-    value = markdown(cell.text + cell.spread_suffix)
+    value = markdown(cell.text) + cell.spread_suffix
     return (f"**{value}**" if cell.is_best else value) + cell.mark_suffix
 
 
 def as_markdown(table: ReportTable) -> str:
     rows = [list(map(_markdown_cell, row)) for row in table.rows]
     body = _tabulated(table, rows, list(map(markdown, table.headers)), "pipe")
-    return "\n\n".join([markdown(table.title), body, *map(markdown, table.notes())]) + "\n"
+    remarks = map(markdown, table.remarks())
+    return "\n\n".join([markdown(table.caption.title), body, *remarks]) + "\n"

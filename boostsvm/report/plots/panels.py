@@ -1,6 +1,7 @@
 """What the figures with a panel for each data set share: their grid, legend and markers."""
 
 import math
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,25 +9,29 @@ from typing import Any
 import numpy as np
 
 from boostsvm.metrics import Metric
-from boostsvm.report.figures import drawing, shortened
+from boostsvm.report.figures import FONT_POINTS, drawing, shortened
 from boostsvm.study.summary import Section
 
 # A figure is at most as wide as a page's text, in inches.
 PAGE_INCHES = 6.5
-# The style of error bars.
-ERROR_BARS = {"elinewidth": 0.6, "capsize": 1.5, "capthick": 0.6}
+# An inch of a figure holds about this many characters.
+CHARACTERS_PER_INCH = 15
 # A figure with one panel is this many inches wide.
 _LONE_PANEL_WIDTH = 5.0
 # A lone panel is this many inches high.
 _LONE_PANEL_HEIGHT = 2.8
 # The rows of panels share this many inches of height, within the next two limits.
 _GRID_HEIGHT = 7.6
-_MIN_ROW_HEIGHT = 1.05
+_MIN_ROW_HEIGHT = 1.0
 _MAX_ROW_HEIGHT = 1.9
 # The legend and the label of the x axis add this many inches of height.
 _MARGIN_HEIGHT = 0.8
-# An inch of the legend holds about this many characters.
-_LEGEND_CHARACTERS_PER_INCH = 15
+# With more panels abreast than this, their titles and ticks are set smaller.
+_MAX_FULL_SIZE_COLUMNS = 3
+# That smaller size, in points.
+_SMALL_POINTS = 6.5
+# The panels take this share of the width. The rest is for the end of a long title.
+_PANELS_SHARE = 0.975
 # A legend's sample of a line is as wide as this many characters.
 _LEGEND_SAMPLE_CHARACTERS = 8
 # A long line has a marker at this many of its points.
@@ -38,18 +43,29 @@ def _grid_columns(panels: int) -> int:
         return panels
     if panels == 4:
         return 2
-    return 3 if panels <= 9 else 4
+    if panels <= 9:
+        return 3
+    # With five abreast, 40 panels still fit a page.
+    return 4 if panels <= 28 else 5
+
+
+def wrapped_label(text: str) -> str:
+    """The text in lines that fit a figure of the page's width."""
+    return textwrap.fill(text, int(PAGE_INCHES * CHARACTERS_PER_INCH))
 
 
 def _add_legend(figure: Any, lines: dict[str, Any]) -> None:
+    if not lines:
+        return
     names = [shortened(name, 60) for name in lines]
-    entry_characters = max(map(len, names), default=0) + _LEGEND_SAMPLE_CHARACTERS
-    characters = int(figure.get_figwidth() * _LEGEND_CHARACTERS_PER_INCH)
+    entry_characters = max(map(len, names)) + _LEGEND_SAMPLE_CHARACTERS
+    characters = int(figure.get_figwidth() * CHARACTERS_PER_INCH)
+    rows = math.ceil(len(names) / max(1, characters // entry_characters))
     figure.legend(
         list(lines.values()),
         names,
         loc="outside upper center",
-        ncols=max(1, characters // entry_characters),
+        ncols=math.ceil(len(names) / rows),
         handlelength=3.5,
     )
 
@@ -67,11 +83,16 @@ def panel_grid(
     else:
         width = PAGE_INCHES
         row_height = min(_MAX_ROW_HEIGHT, max(_MIN_ROW_HEIGHT, _GRID_HEIGHT / rows))
+    points = FONT_POINTS if columns <= _MAX_FULL_SIZE_COLUMNS else _SMALL_POINTS
+    # The label of the y axis takes about half an inch of the width.
+    title_characters = int((width - 0.5) / columns * CHARACTERS_PER_INCH * FONT_POINTS / points)
     with drawing(width, _MARGIN_HEIGHT + row_height * rows, files) as figure:
+        figure.get_layout_engine().set(rect=(0, 0, _PANELS_SHARE, 1))
         panels = []
         for number, title in enumerate(titles, 1):
             axes = figure.add_subplot(rows, columns, number)
-            axes.set_title(shortened(title, 100 // columns), pad=3)
+            axes.set_title(shortened(title, title_characters), pad=3, size=points)
+            axes.tick_params(labelsize=points)
             axes.spines[["top", "right"]].set_visible(False)
             axes.locator_params(nbins=5)
             axes.ticklabel_format(useOffset=False)

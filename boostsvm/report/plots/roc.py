@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from boostsvm.report.captions import featured_columns
-from boostsvm.report.figures import line_style
+from boostsvm.report.figures import line_style, shortened
 from boostsvm.report.plots.panels import marker_positions, panel_grid
 from boostsvm.study.evidence import Thresholds, scored_class
 from boostsvm.study.summary import Section, SetResult
@@ -16,6 +16,8 @@ from boostsvm.support.arrays import Floats
 _X_VALUES = np.linspace(0, 1, 201)
 # Precision is undefined at a recall of 0, so it is read just above.
 _SMALLEST_RECALL = 1e-12
+# A class's label is shortened to this many characters, which fit the smallest panel.
+_MAX_LABEL_CHARACTERS = 13
 
 # The x and y values of a line.
 _Line = tuple[Floats, Floats]
@@ -35,11 +37,11 @@ def _mean_precision(curves: Iterable[Thresholds]) -> _Line:
     return _X_VALUES, np.mean(heights, axis=0)
 
 
-def _panel_title(dataset: SetResult) -> str:
+def _class_text(dataset: SetResult) -> str:
     code = scored_class(dataset.record)
     if code is None or dataset.record.classes is None:
-        return f"{dataset.name}, mean of classes"
-    return f"{dataset.name}, class {dataset.record.classes[code]}"
+        return "mean of classes"
+    return f"class {shortened(str(dataset.record.classes[code]), _MAX_LABEL_CHARACTERS)}"
 
 
 def _draw_curves(
@@ -56,12 +58,13 @@ def _draw_curves(
             markers = marker_positions(x, number, len(names))
             drawn = axes.plot(x, y, markevery=markers, **line_style(number))
             legend[section.columns[name].title] = drawn[0]
+    axes.text(1, 0.02, _class_text(dataset), ha="right", size=axes.title.get_size(), color="0.3")
     axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
 
 
 def roc_figure(section: Section, files: dict[str, bytes]) -> None:
     sets = [dataset for dataset in section.sets if dataset.thresholds]
-    titles = list(map(_panel_title, sets))
+    titles = [dataset.name for dataset in sets]
     with panel_grid(titles, "False positive rate", "True positive rate", files) as (panels, legend):
         for axes, dataset in zip(panels, sets, strict=True):
             _draw_curves(axes, legend, section, dataset, _mean_roc)
@@ -71,7 +74,7 @@ def roc_figure(section: Section, files: dict[str, bytes]) -> None:
 
 def precision_recall_figure(section: Section, files: dict[str, bytes]) -> None:
     sets = [dataset for dataset in section.sets if dataset.thresholds]
-    titles = list(map(_panel_title, sets))
+    titles = [dataset.name for dataset in sets]
     with panel_grid(titles, "Recall", "Precision", files) as (panels, legend):
         for axes, dataset in zip(panels, sets, strict=True):
             _draw_curves(axes, legend, section, dataset, _mean_precision)

@@ -8,7 +8,7 @@ import numpy as np
 
 from boostsvm.metrics import Metric
 from boostsvm.report.figures import line_style
-from boostsvm.report.plots.panels import ERROR_BARS, metric_label, panel_grid
+from boostsvm.report.plots.panels import metric_label, panel_grid
 from boostsvm.study.results import Manifest, point_text
 from boostsvm.study.summary import Section, SetResult, comparable_sets
 from boostsvm.support.arrays import Floats
@@ -21,6 +21,8 @@ _MAX_PANELS_ABREAST = 4
 _LINE_SHIFT = 0.015
 # Values that span this factor get a logarithmic axis.
 _LOG_AXIS_RATIO = 10
+# Error bars are thin and pale, so that the lines stand out.
+_BAR_STYLE = {"linewidth": 0.7, "alpha": 0.4}
 # The x axis has at most this many ticks.
 _MAX_TICKS = 5
 
@@ -99,5 +101,7 @@ def sweep_figure(
             for line, title in enumerate(section.variants):
                 names = [at_point[line] for at_point in columns_by_point]
                 mean, error = _mean_and_error(groups[group], names, metric)
-                style = line_style(line) | ERROR_BARS
-                legend[title] = axes.errorbar(x_by_line[line], mean, error, **style)[0]
+                style = line_style(line)
+                x = x_by_line[line]
+                axes.vlines(x, mean - error, mean + error, color=style["color"], **_BAR_STYLE)
+                legend[title] = axes.plot(x, mean, **style)[0]

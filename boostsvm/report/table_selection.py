@@ -1,0 +1,127 @@
+"""Which tables a report has, and in which files."""
+
+from typing import NamedTuple
+
+from boostsvm.errors import counted
+from boostsvm.metrics import LOG_LOSS, MAE, SENSITIVITY, Metric
+from boostsvm.report.class_tables import confusion_tables, rates_tables
+from boostsvm.report.layout.table import ReportTable
+from boostsvm.report.set_tables import datasets_table
+from boostsvm.report.settings_table import settings_table
+from boostsvm.report.standings_table import standings_table
+from boostsvm.report.tables import Tables
+from boostsvm.study.results import Manifest
+from boostsvm.study.significance import sets_needed
+from boostsvm.study.summary import Section, Summary
+
+# A time below this many seconds prints as 0.00.
+_SHORTEST_SECONDS = 0.005
+
+
+class TableSeries(NamedTuple):
+    """Tables of one kind, one for each data set. They share a file."""
+
+    file_stem: str
+    heading: str
+    tables: list[ReportTable]
+
+
+def _with_rows(tables: list[ReportTable]) -> list[ReportTable]:
+    return [table for table in tables if table.rows]
+
+
+def _leading_tables(manifest: Manifest, section: Section) -> list[ReportTable]:
+    """The tables that every format starts with: the scores, and those of the positive class."""
+    maker = Tables(manifest, section)
+    tables = [maker.scores(maker.metric)]
+    if SENSITIVITY in section.metrics:
+        tables.append(maker.positive_class())
+    return tables
+
+
+def terminal_tables(summary: Summary) -> list[ReportTable]:
+    """Only what a terminal has room for. It has the ranks if the sets are enough to test them."""
+    manifest = summary.manifest
+    tables = []
+    for section in summary.sections:
+        tables += _leading_tables(manifest, section)
+        can_test = section.rivals and section.ranked_sets >= sets_needed(len(section.rivals))
+        if can_test and not manifest.sweep:
+            tables.append(standings_table(manifest, section))
+    if tables:
+        tables.append(settings_table(summary, beside=tables[0].caption))
+    return _with_rows(tables)
+
+
+def _further_metrics(maker: Tables, section: Section) -> list[Metric]:
+    """The metrics besides the main table's that can be tabulated."""
+    return [
+        metric
+        for metric in section.metrics
+        # A metric in the target's unit has no mean over data sets.
+        if metric != maker.metric and (metric.is_unitless or not maker.is_averaged)
+    ]
+
+
+def _is_main(metric: Metric, section: Section) -> bool:
+    """The MAE and the log loss are among the main tables, if they can compare any methods."""
+    needed = min(2, len(section.methods))
+    can_compare = any(len(dataset.measured_methods(metric)) >= needed for dataset in section.sets)
+    return metric in (MAE, LOG_LOSS) and can_compare
+
+
+def _cost_tables(maker: Tables, section: Section) -> list[ReportTable]:
+    """Only those that tell something: not times that are all 0.00, or a member for each round."""
+    results = (result for dataset in section.sets for result in dataset.methods.values())
+    folds = [fold for result in results for fold in result.folds]
+    tables = []
+    if any(fold.seconds >= _SHORTEST_SECONDS for fold in folds):
+        tables.append(maker.seconds())
+    if any(
+        fold.members and counted(fold.members, "round") != fold.facts.get("rounds", "1 round")
+        for fold in folds
+    ):
+        tables.append(maker.members())
+    return tables
+
+
+def main_tables(summary: Summary) -> list[ReportTable]:
+    """The tables of results.md and results.tex. Each has a file of its own too."""
+    manifest = summary.manifest
+    tables = []
+    for section in summary.sections:
+        maker = Tables(manifest, section)
+        tables += _leading_tables(manifest, section)
+        if section.ranked_sets > 1 and len(section.methods) > 1:
+            tables.append(standings_table(manifest, section))
+        metrics = _further_metrics(maker, section)
+        tables += [maker.scores(metric) for metric in metrics if _is_main(metric, section)]
+        tables += _cost_tables(maker, section)
+    tables.append(settings_table(summary))
+    if summary.sections:
+        tables.append(datasets_table(summary))
+    return _with_rows(tables)
+
+
+def other_metric_tables(summary: Summary) -> list[ReportTable]:
+    """A table for each metric that the main tables lack. Each has a file of its own."""
+    tables = []
+    for section in summary.sections:
+        maker = Tables(summary.manifest, section)
+        metrics = _further_metrics(maker, section)
+        tables += [maker.scores(metric) for metric in metrics if not _is_main(metric, section)]
+    return _with_rows(tables)
+
+
+def table_series(summary: Summary) -> list[TableSeries]:
+    manifest = summary.manifest
+    sweeps = TableSeries("sweep-by-set", "The sweep on each data set", [])
+    rates = TableSeries("classes", "Each class's recall and precision", [])
+    confusions = TableSeries("confusion", "Confusion matrices", [])
+    for section in summary.sections:
+        if Tables(manifest, section).is_averaged:
+            for dataset in section.sets:
+                sweeps.tables.append(Tables(manifest, section, dataset).scores(section.metric))
+        rates.tables.extend(rates_tables(manifest, section))
+        confusions.tables.extend(confusion_tables(manifest, section))
+    return [series for series in (sweeps, rates, confusions) if series.tables]
