@@ -48,6 +48,7 @@ _OPTION_NAMES = {
     "probability": "probabilities",
     "random_state": "seed",
     "sample_weight": "weight",
+    "groups": "group",
 }
 # What scikit-learn's validation is to accept as features.
 _FEATURE_CHECKS = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
@@ -88,7 +89,7 @@ class _Estimator(BaseEstimator):
         try:
             yield
         except BoostSVMError as error:
-            names = [*self.get_params(), "sample_weight"]
+            names = [*self.get_params(), "sample_weight", "groups"]
             parameters = {_OPTION_NAMES.get(name, name): name for name in names}
             error.args = tuple(
                 with_parameters(part, parameters) if isinstance(part, str) else part
@@ -109,8 +110,8 @@ class _Estimator(BaseEstimator):
             raise BoostSVMError("the estimator has categorical columns; give it a DataFrame")
         return validate_data(self, X, reset=is_training, **_FEATURE_CHECKS)
 
-    def _training_rows(self, X: Any, y: Any, weights: Any, task: str) -> Dataset:
-        check_row_order(X, y=y, sample_weight=weights)
+    def _training_rows(self, X: Any, y: Any, weights: Any, groups: Any, task: str) -> Dataset:
+        check_row_order(X, y=y, sample_weight=weights, groups=groups)
         is_regression = task == "regression"
         cells, labels = check_X_y(
             self._cells(X, is_training=True),
@@ -125,8 +126,14 @@ class _Estimator(BaseEstimator):
             self.classes_ = np.unique(labels)
         label_name = str(getattr(y, "name", None) or "label")
         weights = None if weights is None else np.asarray(weights)
+        groups = None if groups is None else np.asarray(groups)
         rows, self._schema = declared.training_rows(
-            cells, self._columns, labels, label_name, task, ReadOptions(weight=weights).weight
+            cells,
+            self._columns,
+            labels,
+            label_name,
+            task,
+            ReadOptions(weight=weights, group=groups),
         )
         for note in rows.messages:
             Listener().warn(f"{rows.source}: {note}")
@@ -157,11 +164,11 @@ class _Estimator(BaseEstimator):
             options["gamma"] = self._gamma_by_rule(rows, options["scale"])
         return options
 
-    def _fit(self, X: Any, y: Any, weights: Any, method: str, task: str) -> Self:
+    def _fit(self, X: Any, y: Any, weights: Any, groups: Any, method: str, task: str) -> Self:
         # A fit that fails must not leave the previous model beside the new columns and classes.
         self.__dict__.pop("model_", None)
         with self._errors_in_own_terms():
-            rows = self._training_rows(X, y, weights, task)
+            rows = self._training_rows(X, y, weights, groups, task)
             options: dict[str, Any] = self._options(rows) | {"method": method, "task": task}
             self.model_ = train(rows, **options)
         return self
@@ -229,8 +236,8 @@ class _Classifier(ClassifierMixin, _Estimator):
 class SVMClassifier(_Classifier):
     """One SVM, with whichever of C and gamma is not given tuned by cross-validation."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        return self._fit(X, y, None, "svm", "classification")
+    def fit(self, X: ArrayLike, y: ArrayLike, *, groups: ArrayLike | None = None) -> Self:
+        return self._fit(X, y, None, groups, "svm", "classification")
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """As SVC's; but with `probability` it follows the probabilities, as `predict` does."""
@@ -258,18 +265,32 @@ class BoostSVMClassifier(_Classifier, _Ensemble):
     method: str = DEFAULT_METHOD
     target_error: float | None = None
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         if self.method not in ("boost", "boost-plus", "adaboost-svm"):
             raise BoostSVMError("method must be 'boost', 'boost-plus' or 'adaboost-svm'")
-        return self._fit(X, y, sample_weight, self.method, "classification")
+        return self._fit(X, y, sample_weight, groups, self.method, "classification")
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class BaggingSVMClassifier(_Classifier, _Ensemble):
     """A majority vote of SVMs on bootstrap samples."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        return self._fit(X, y, sample_weight, "bagging", "classification")
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        return self._fit(X, y, sample_weight, groups, "bagging", "classification")
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -278,8 +299,15 @@ class _Regressor(RegressorMixin, _Ensemble):
 
     _METHOD: ClassVar[str]
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        return self._fit(X, y, sample_weight, self._METHOD, "regression")
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        return self._fit(X, y, sample_weight, groups, self._METHOD, "regression")
 
     def predict(self, X: ArrayLike) -> Floats:
         return self._ask_model("predict", X)

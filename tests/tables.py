@@ -46,3 +46,18 @@ def feature_names(data):
 def categories(data):
     """The first feature's cells, as text."""
     return [data.schema.columns[0].categories[int(code)] for code in data.features[:, 0]]
+
+
+def days(count, start="2021-03-01"):
+    return np.datetime64(start) + np.arange(count)
+
+
+def walks(count=200, seed=0):
+    """The columns of a time series: random walks, and a label in runs that nothing predicts."""
+    steps = np.random.default_rng(seed).normal(size=(count, 4))
+    columns = dict(zip("pqrs", steps.cumsum(axis=0).round(3).T, strict=True))
+    return {**columns, "class": np.array(["a", "b"])[np.arange(count) // 10 % 2]}
+
+
+def reordered(columns, rows):
+    return {name: np.asarray(values)[rows] for name, values in columns.items()}

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, get_args
 
 from numpy.typing import ArrayLike
 
+from boostsvm.options.kinds import OutsideSplitter
 from boostsvm.support.files import PathLike
 
 # A column's name, or its number from 1.
@@ -28,6 +29,7 @@ class FormatKeywords(RunKeywords, total=False):
     no_comments: bool
     separator: str | None
     decimal: Literal[".", ","] | None
+    date_order: Literal["dmy", "mdy", "ymd"] | None
     missing: str | float | Sequence[str | float] | None
     encoding: str | None
     sheet: str | int | None
@@ -40,6 +42,7 @@ class LoadKeywords(FormatKeywords, total=False):
     keep: Column | Sequence[Column] | None
     categorical: Column | Sequence[Column] | None
     group: Column | ArrayLike | None
+    time: Column | ArrayLike | None
     weight: Column | ArrayLike | None
     # This is scikit-learn's name for `weight`.
     sample_weight: Column | ArrayLike | None
@@ -80,7 +83,7 @@ class CompareKeywords(TrainKeywords, total=False):
     methods: str | Sequence[Any] | Mapping[str, Any] | None
     vary: str | Sequence[str] | Mapping[str, Iterable[Any]] | None
     reference: str | None
-    folds: int
+    folds: int | OutsideSplitter
     holdout: float | None
     repeats: int
     noise: float

@@ -14,6 +14,7 @@ from boostsvm.api.keywords import TrainKeywords, with_keywords_shown
 from boostsvm.api.session import Session, library_call
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.loading import Data
+from boostsvm.data.preprocessing.flattening import flattening_note
 from boostsvm.data.preprocessing.preprocessor import needs_scaling
 from boostsvm.errors import BoostSVMError, counted, listed, option
 from boostsvm.methods.recipe import in_force, repeating_options
@@ -24,6 +25,8 @@ from boostsvm.model.trainer import Trainer
 from boostsvm.options.settings import Settings, SvmOptions
 from boostsvm.report.figures import can_plot
 from boostsvm.report.grid import rates_picture, rates_table
+from boostsvm.splitting.splitter import Splitter
+from boostsvm.splitting.time_order import ranks_of
 from boostsvm.support.files import is_stream
 from boostsvm.tuning.effort import chosen_search
 from boostsvm.tuning.grid import Grid, GridCell, Rates
@@ -33,6 +36,26 @@ from boostsvm.version import result_key
 
 # The options that a cell's rate depends on. It is the same in any range, raced or not.
 _RATE_OPTIONS = (*SvmOptions.options, "tune_folds", "tune_rows", "metric", "seed", "balance")
+
+
+def _requested_splitter(session: Session, trainer: Trainer) -> Splitter:
+    """grid.py's folds, unless the user asked for groups or for time order."""
+    data = trainer.data
+    grouping = trainer.grouping
+    time_order = data.time_order
+    if grouping is not None and not data.is_grouped_by_request:
+        session.listener.warn(
+            f"{data.source}: grid.py's folds split up {grouping.how}, so its rates may "
+            "be too high; train and compare keep them together"
+        )
+        grouping = None
+    if time_order is not None and not data.is_timed_by_request:
+        session.listener.warn(
+            f"{data.source}: grid.py's folds shuffle the rows all the same, so its rates may "
+            f"be too high; give {option('time')} to hold out blocks of time"
+        )
+        time_order = None
+    return Splitter.of(grouping, time_order)
 
 
 class GridSearch:
@@ -55,19 +78,15 @@ class GridSearch:
         if how == "auto":
             how = chosen_search(request, data.strata, data.is_regression)
         self._settings = request.updated(scale=self.scale, metric=self.metric.name, search=how)
-        self._problem = trainer.problem(self._settings)
-        if data.is_grouped_by_request:
-            self._problem = replace(self._problem, splitter=trainer.splitter)
-        elif trainer.grouping is not None:
-            session.listener.warn(
-                f"{data.source}: grid.py's folds split up {trainer.grouping.how}, so its rates may "
-                "be too high; train and compare keep them together"
-            )
+        splitter = _requested_splitter(session, trainer)
+        self._problem = replace(trainer.problem(self._settings), splitter=splitter)
         self._keys = self._search_keys()
         self.resumed = {} if resume is None else read_rates(Path(resume), self.order, *self._keys)
         session.warn_no_effect(request.given.keys() - self._effective_options(), "on this search")
         if self.scale != "none":
             session.listener.note(f"Scaling: {trainer.preprocessor.describe()}")
+            if note := flattening_note(data):
+                session.listener.warn(f"{data.source}: {note}")
         elif is_raw and needs_scaling(data):
             session.listener.note(
                 "The values are not scaled to [-1, 1] and are used as they are, like grid.py; "
@@ -90,6 +109,8 @@ class GridSearch:
             particulars.append("growing")
         if (groups := self._problem.splitter.groups) is not None:
             particulars.append(groups.tolist())
+        if (times := self._problem.splitter.times) is not None:
+            particulars += ["time", ranks_of(times).tolist()]
         key = result_key(fingerprint, in_force(self._settings, _RATE_OPTIONS).given, *particulars)
         return [key] if particulars else [key, first_release_key(fingerprint, self._settings)]
 

@@ -33,7 +33,9 @@ class Session:
         if isinstance(data, Dataset):
             for name in self.read.given.keys() - {"task"}:
                 raise BoostSVMError(f"a Dataset has been read already; give {option(name)} to load")
-        check_row_order(data, weight=self.given.get("weight"), group=self.given.get("group"))
+        check_row_order(
+            data, **{name: self.given.get(name) for name in ("weight", "group", "time")}
+        )
         return load_training(data, y, self.read.implied_by(self.settings), self.workers)
 
     def unseen(self, data: Data, schema: Schema, y: Any = None, labelled: bool = False) -> Dataset:

@@ -14,7 +14,7 @@ from boostsvm.data.loading import Data
 from boostsvm.data.sources.names import short_name
 from boostsvm.methods.lookup import method_for
 from boostsvm.methods.method import Method
-from boostsvm.model.checks import checked_recipe
+from boostsvm.model.checks import checked_recipe, warn_of_strays
 from boostsvm.model.evaluation import never_predicted
 from boostsvm.model.file import storage
 from boostsvm.model.inspection.overview import overview
@@ -35,6 +35,7 @@ def _trained(
     if (recipe.search or recipe.is_ensemble) and trainer.grouping:
         session.listener.note(f"Kept in one fold: {trainer.grouping.how}")
     warn_of_giveaway(data, session.listener)
+    warn_of_strays(data, [recipe], session.listener)
     model = trainer.train(recipe)
     scale = model.settings.scale
     if model.tuned is not None and model.tuned.capped_cells:

@@ -9,6 +9,7 @@ import numpy as np
 from boostsvm.errors import with_keywords
 from boostsvm.splitting.grouping import Grouping, merged
 from boostsvm.splitting.repeated_rows import repeated_rows
+from boostsvm.splitting.time_order import TimeOrder
 from boostsvm.support.arrays import Flags, Floats, Ints, Matrix, Targets, entries_in_turn
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ Classes: TypeAlias = tuple[Label, ...] | None
 Span: TypeAlias = tuple[float, float]
 # The class code of a row that has no label.
 UNLABELLED = -1
+# The features that a date can give. Models store these names, so each must keep its meaning.
+DATE_PARTS = ("elapsed days", "weekday", "season sine", "season cosine", "hour")
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,22 @@ class Column:
     span: Span | None = None
     # What the training file wrote with each number, such as % or kg.
     unit: str | None = None
+    # A date gives several features, which differ in this, such as "weekday".
+    date_part: str | None = None
+    # The order of day, month and year in the training file's dates, if it mattered.
+    date_order: str | None = None
 
     @property
     def title(self) -> str:
-        return column_title(self.position, self.name)
+        title = column_title(self.position, self.name)
+        return f"{self.date_part} of {title}" if self.date_part else title
+
+    @property
+    def feature_name(self) -> str:
+        """Its name where the features are listed."""
+        if not self.name:
+            return self.title
+        return f"{self.name} ({self.date_part})" if self.date_part else self.name
 
 
 def column_title(position: int, name: str | None) -> str:
@@ -100,6 +115,10 @@ class Dataset:
     groups_repeats: bool = True
     # Whether the user gave the `group` option.
     is_grouped_by_request: bool = False
+    # The rows' times, if they are to be split by time.
+    time_order: TimeOrder | None = None
+    # Whether the user gave the `time` option, even as "none".
+    is_timed_by_request: bool = False
     # How its publishers ask to be credited.
     citation: str | None = None
     # The columns of new rows that are neither features nor the label. Subsets lose them.
@@ -138,6 +157,7 @@ class Dataset:
             lines=self.lines[rows],
             unseen_norms=self.unseen_norms[rows],
             subjects=subjects and Grouping.of(subjects.codes[rows], subjects.how),
+            time_order=None if self.time_order is None else self.time_order[rows],
             unused=(),
         )
 
@@ -162,6 +182,14 @@ class Dataset:
     @property
     def labelled(self) -> Flags:
         return ~np.isnan(self.targets) if self.is_regression else self.targets != UNLABELLED
+
+    @property
+    def measured_columns(self) -> Ints:
+        """The features that may be measurements: numbers that are seldom 0, and no date's."""
+        is_measured = 2 * np.ravel((self.features != 0).sum(axis=0)) > len(self)
+        if columns := self.schema.columns:
+            is_measured &= [one.categories is None and not one.date_part for one in columns]
+        return np.flatnonzero(is_measured)
 
     def grouping(self) -> Grouping | None:
         """The rows that must share a fold, if any must, judged by these rows alone."""

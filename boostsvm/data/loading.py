@@ -15,6 +15,7 @@ from boostsvm.data.sources.files import read
 from boostsvm.data.sources.labelled import labelled_rows
 from boostsvm.data.sources.matrices import array_dataset
 from boostsvm.data.sources.row_order import check_row_order
+from boostsvm.data.times import with_given_time, with_time_settled
 from boostsvm.data.weights import weighted_rows, with_given_weights
 from boostsvm.errors import BoostSVMError, DataError, option
 from boostsvm.options.settings import ReadOptions
@@ -91,8 +92,14 @@ def load_training(data: Data, y: Any, options: ReadOptions, workers: Workers) ->
         rows = with_group(rows, options.group)
     if not names_a_column(options.weight):
         rows = with_given_weights(rows, options.weight)
-    rows = labelled_rows(weighted_rows(rows))
-    return _announced(replace(rows, is_grouped_by_request=options.group is not None), workers)
+    if options.time == "rows" or not names_a_column(options.time):
+        rows = with_given_time(rows, options)
+    rows = replace(
+        labelled_rows(weighted_rows(rows)),
+        is_grouped_by_request=options.group is not None,
+        is_timed_by_request=options.time is not None,
+    )
+    return _announced(with_time_settled(rows), workers)
 
 
 def _notes_on_ignored_names(data: Data, schema: Schema) -> list[str]:

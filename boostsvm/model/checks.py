@@ -1,16 +1,20 @@
 """Refuse, before any work, data and settings that cannot be trained on."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.formats.categories import class_code
+from boostsvm.data.preprocessing.flattening import flattening_note
 from boostsvm.data.preprocessing.preprocessor import needs_scaling
 from boostsvm.errors import BoostSVMError, DataError, UnclearScaling, listed, option, quoted
 from boostsvm.methods.method import Method
 from boostsvm.methods.recipe import Recipe
 from boostsvm.metrics import chosen_metric
-from boostsvm.options.settings import METHODS, REFERENCE, Settings
+from boostsvm.options.settings import DEFAULT_METHOD, METHODS, REFERENCE, Settings
 from boostsvm.support.arrays import Floats, distinct
+from boostsvm.support.progress import Listener
 
 
 def class_weights(data: Dataset, settings: Settings, on_draws: bool = False) -> Floats:
@@ -87,3 +91,11 @@ def checked_recipe(data: Dataset, method: Method, request: Settings) -> Recipe:
         remedy = f"add {option('scale', 'none')} or {option('scale', 'minmax')}"
         raise UnclearScaling(data.source, f"{cause}; {remedy}")
     return recipe
+
+
+def warn_of_strays(data: Dataset, recipes: Iterable[Recipe], listener: Listener) -> None:
+    """Say so if some recipe keeps svm-scale's numbers, and a stray value spoils those."""
+    scales = {one.settings.scale for one in recipes if one.method.name != DEFAULT_METHOD}
+    is_scaled = bool(scales - {"none", "auto"}) or ("auto" in scales and needs_scaling(data))
+    if is_scaled and (note := flattening_note(data)):
+        listener.warn(f"{data.source}: {note}")

@@ -57,7 +57,7 @@ class Trainer:
 
     @cached_property
     def splitter(self) -> Splitter:
-        return Splitter.of(self.grouping)
+        return Splitter.of(self.grouping, self.data.time_order)
 
     def problem(self, settings: Settings, on_draws: bool = False) -> Problem:
         """As LIBSVM's own tools would pose it, and so with no rows held together."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 from boostsvm.errors import BoostSVMError, option
 from boostsvm.options.declaration import (
@@ -115,6 +115,22 @@ def checked_jobs(name: str, value: Any) -> int | None:
 
 AXIS = Kind(_axis, str, "RANGE", _axis_texts, takes_none=True)
 COLUMN = Kind(lambda name, value: value if type(value) is int else str(value), str, "COLUMN")
+
+
+@runtime_checkable
+class OutsideSplitter(Protocol):
+    """A cross-validator in scikit-learn's style, such as GroupKFold."""
+
+    def split(self, X: Any, y: Any, groups: Any) -> Iterable[tuple[Any, Any]]: ...
+
+    def get_n_splits(self) -> int: ...
+
+
+def _folds(name: str, value: Any) -> int | OutsideSplitter:
+    return value if isinstance(value, OutsideSplitter) else whole(2, limits.ROWS).check(name, value)
+
+
+FOLDS = Kind(_folds, int, "N")
 
 
 Item = TypeVar("Item")

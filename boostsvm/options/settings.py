@@ -24,9 +24,11 @@ from boostsvm.options.declaration import (
 from boostsvm.options.kinds import (
     AXIS,
     COLUMN,
+    FOLDS,
     SEPARATOR,
     Axis,
     ClassWeight,
+    OutsideSplitter,
     PerRow,
     checked_class_weight,
     checked_jobs,
@@ -54,6 +56,8 @@ KERNELS = ("linear", "polynomial", "rbf", "sigmoid", "precomputed")
 # These are in the order of svm-train's numbers for -s.
 SVM_TYPES = ("c-svc", "nu-svc", "one-class", "epsilon-svr", "nu-svr")
 TASKS = ("auto", "classification", "regression")
+# The orders of day, month and year in a date such as 01/02/03.
+DATE_ORDERS = ("dmy", "mdy", "ymd")
 STUDY_FORMATS = ("table", "markdown", "latex", "csv", "json")
 
 
@@ -236,11 +240,11 @@ class Protocol(PositiveClass):
     reference = Option[str | None](
         None, text("NAME"), f"What the others are tested against. Default: {REFERENCE}."
     )
-    folds = Option(10, whole(2, limits.ROWS), "Stratified folds.")
+    folds = Option[int | OutsideSplitter](10, FOLDS, "Stratified folds, or forward ones in time.")
     holdout = Option[float | None](
         None,
         real(1e-9, 1 - 1e-9, "a share between 0 and 1, such as 0.3"),
-        "Test on this stratified share of the rows instead of folds.",
+        "Test on this share of the rows instead of folds.",
     )
     repeats = Option(1, whole(1, limits.REPEATS), "Times to draw the folds or the holdout.")
     noise = Option(
@@ -277,6 +281,9 @@ class FormatOptions(Request):
     no_comments = Option(False, SWITCH, "Read rows that start with #, % or // as data.")
     separator = Option[str | None](None, SEPARATOR, "What is between cells: a sign, tab or space.")
     decimal = Option[str | None](None, one_of(".,"), "The decimal mark.")
+    date_order = Option[str | None](
+        None, one_of(DATE_ORDERS), "The order of day, month and year in 01/02/2024."
+    )
     missing = Option[tuple[str, ...]]((), several("TEXT"), "A cell that means missing. Repeatable.")
     encoding = Option[str | None](None, text("NAME"), "The text's encoding, such as gbk or cp1250.")
     sheet = Option[str | None](None, text("NAME"), "A workbook's sheet, by name or number.")
@@ -288,10 +295,15 @@ class ReadOptions(FormatOptions):
 
     label = Option[str | int | None](None, COLUMN, "The column to predict.")
     drop = Option[tuple[str, ...]]((), several("COLUMN"), "Leave a column out. Repeatable.")
-    keep = Option[tuple[str, ...]]((), several("COLUMN"), "Use a column that looks like an ID.")
+    keep = Option[tuple[str, ...]]((), several("COLUMN"), "Use a date, or what looks like an ID.")
     categorical = Option[tuple[str, ...]]((), several("COLUMN"), "Read a column as categories.")
     group = Option[PerRow[str]](
         None, per_row(str), "Keep rows that share this column in one fold, or none."
+    )
+    time = Option[PerRow[str]](
+        None,
+        per_row(str),
+        "Test on later rows: by this column, by rows (the file's order), or none.",
     )
     weight = Option[PerRow[float]](None, per_row(float), "The rows' starting weights, or none.")
     test_labels = Option[str | None](None, text("FILE"), "As --labels, for the test file.")

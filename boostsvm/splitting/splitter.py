@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,16 @@ import numpy as np
 from boostsvm.splitting.grouping import Grouping
 from boostsvm.splitting.libsvm_folds import libsvm_folds
 from boostsvm.splitting.stratified import stratified_folds
-from boostsvm.support.arrays import Flags, Ints, group_rows
+from boostsvm.splitting.time_order import (
+    TimeOrder,
+    block_starts,
+    group_starts,
+    start_of_last_share,
+)
+from boostsvm.support.arrays import Flags, Floats, Ints, group_rows
+
+# Rows in time order are out of a member's bag by this many blocks.
+_OUT_OF_BAG_BLOCKS = 5
 
 
 class RowSplit(NamedTuple):
@@ -45,34 +55,59 @@ class Folds:
 class Splitter:
     """Splits rows so that each class keeps its share, and no group is ever parted.
 
+    Rows in time order are split into blocks of time instead. A group then belongs to the block in
+    which it starts.
+
     Its methods take `strata`: each row's class, or any other code to keep in proportion.
     """
 
     # This is equal for rows that must stay together. None lets every row go its own way.
     groups: Ints | None = None
+    # Each row's time, if the rows are in time order.
+    times: Floats | None = None
 
     @classmethod
-    def of(cls, grouping: Grouping | None) -> Splitter:
-        return cls(None if grouping is None else grouping.codes)
+    def of(cls, grouping: Grouping | None, time_order: TimeOrder | None = None) -> Splitter:
+        groups = None if grouping is None else grouping.codes
+        return cls(groups, None if time_order is None else time_order.times)
 
     def __getitem__(self, rows: Ints) -> Splitter:
         """The splitter for some of the rows."""
-        return self if self.groups is None else Splitter(self.groups[rows])
+        groups = None if self.groups is None else self.groups[rows]
+        return Splitter(groups, None if self.times is None else self.times[rows])
 
     @property
     def _several_groups(self) -> Ints | None:
         """Rows that are all of one group can only be split as if they had none."""
         return self.groups if self.groups is not None and np.ptp(self.groups) else None
 
+    @cached_property
+    def _starts(self) -> Floats:
+        """The time at which each row's group starts."""
+        assert self.times is not None
+        return group_starts(self.times, self._several_groups)
+
+    @property
+    def _has_blocks(self) -> bool:
+        """Rows that all start at one time can only be split as if they had none."""
+        return self.times is not None and bool(np.ptp(self._starts))
+
+    def _blocks(self, count: int) -> Ints:
+        """Each row's block of time."""
+        return np.searchsorted(block_starts(self._starts, count), self._starts, "right") - 1
+
     def folds(self, strata: Ints, count: int, rng: np.random.Generator) -> Folds:
-        """Random folds: `count` of them, or one for each row or group if those are fewer."""
-        assigned = stratified_folds(strata, count, rng, self._several_groups)
+        """Random folds, or blocks of time: `count` of them, or as many as there can be."""
+        if self._has_blocks:
+            assigned = self._blocks(count)
+        else:
+            assigned = stratified_folds(strata, count, rng, self._several_groups)
         order, bounds = group_rows(assigned, assigned.max() + 1)
         return Folds(np.split(order, bounds[1:-1]))
 
     def tuning_folds(self, strata: Ints, class_order: list[int], count: int, seed: int) -> Folds:
         """LIBSVM's own folds, unless some rows must stay together."""
-        if self._several_groups is None:
+        if self._several_groups is None and not self._has_blocks:
             return Folds(libsvm_folds(strata, class_order, count, seed))
         return self.folds(strata, count, np.random.default_rng(seed))
 
@@ -85,7 +120,33 @@ class Splitter:
         is_test = (places * size + rng.integers(units)) % units < size
         return RowSplit(np.flatnonzero(~is_test), np.flatnonzero(is_test))
 
+    def forward_cuts(self, count: int, learnable_at: float) -> Floats:
+        """The times at which up to `count` forward folds start. All are after `learnable_at`.
+
+        The rows before the first cut are only trained on.
+        """
+        cuts = block_starts(self._starts, count + 1)[1:]
+        if len(cuts) and cuts[0] > learnable_at:
+            return cuts
+        later = self._starts[self._starts > learnable_at]
+        return block_starts(later, count) if len(later) else later
+
+    def holdout_cut(self, share: float) -> float:
+        """The time at which the last `share` of the rows starts."""
+        return start_of_last_share(self._starts, share)
+
+    def forward_split(self, start: float, end: float) -> RowSplit:
+        """Train on the rows before `start`, and test on the groups that start before `end`."""
+        assert self.times is not None
+        is_test = (self._starts >= start) & (self._starts < end)
+        return RowSplit(np.flatnonzero(self.times < start), np.flatnonzero(is_test))
+
+    @cached_property
+    def _units(self) -> Ints | None:
+        """What a member has seen as a whole once it has drawn one row of it."""
+        return self._blocks(_OUT_OF_BAG_BLOCKS) if self._has_blocks else self.groups
+
     def unseen_by(self, drawn: Ints, rows: int) -> Flags:
         """For each of all `rows` rows: whether an SVM of the drawn rows may be tested on it."""
-        groups = np.arange(rows) if self.groups is None else self.groups
-        return np.bincount(groups[drawn], minlength=groups.max() + 1)[groups] == 0
+        units = np.arange(rows) if self._units is None else self._units
+        return np.bincount(units[drawn], minlength=units.max() + 1)[units] == 0

@@ -30,7 +30,7 @@ class Experiment:
     """A data set with its learners and resampling."""
 
     data: Dataset
-    # A hash of the rows, and of how they are held together.
+    # A hash of the rows, of how they are held together, and of their order in time.
     fingerprint: str
     learners: dict[str, Learner]
     resampling: Resampling

@@ -123,7 +123,7 @@ class MethodLearner(Learner):
         """`source` tells the method's code apart from any other."""
         given = recipe.settings.given
         super().__init__(recipe.method.title, [*source, given], noise)
-        self._recipe = recipe
+        self.recipe = recipe
         self.search = recipe.search
         self.rounds = given.get("rounds", 0)
         self.effective = recipe.effective
@@ -133,7 +133,7 @@ class MethodLearner(Learner):
         """Its model as the first rounds of a longer run, if that is exactly what it would train."""
         is_longer = run.family == self.family and run.model.settings.rounds > self.rounds > 0
         # A calibration holds only for the rounds that it was made for.
-        if not is_longer or run.model.depends_on_rounds or self._recipe.settings.probabilities:
+        if not is_longer or run.model.depends_on_rounds or self.recipe.settings.probabilities:
             return None
         return run.model.first_rounds(self.rounds)
 
@@ -143,7 +143,7 @@ class MethodLearner(Learner):
         """The run that its model comes from, and the model."""
         if fold.latest and (model := self._cut_from(fold.latest)):
             return fold.latest, model
-        recipe = self._recipe
+        recipe = self.recipe
         trainer = fold.trainer(recipe.settings)
         started = time.perf_counter()
         seeded = replace(recipe, settings=fold.seeded(recipe.settings))
@@ -162,7 +162,7 @@ class MethodLearner(Learner):
         share_of_run = _rounds_run(model) / _rounds_run(run.model)
         return replace(
             result,
-            facts=model_facts(self._recipe, model, fold.training.strata),
+            facts=model_facts(self.recipe, model, fold.training.strata),
             members=model.predictor.description(model.settings).values["members"],
             cost=model.settings.cost,
             gamma=model.settings.gamma,

@@ -1,18 +1,16 @@
 """Ways to split a data set into training and test rows."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from boostsvm.data.dataset import Dataset
 from boostsvm.errors import DataError, counted, option
-from boostsvm.options.settings import Protocol
 from boostsvm.splitting.grouping import Grouping
 from boostsvm.splitting.splitter import RowSplit, Splitter
 from boostsvm.support.arrays import Ints
-
-_LEAST_ROWS = 4
 
 
 class Split(NamedTuple):
@@ -31,6 +29,8 @@ class Resampling(ABC):
     held_together: str | None = None
     # The options that shape it.
     options: tuple[str, ...] = ()
+    # What the user should know before trusting its scores.
+    warnings: tuple[str, ...] = ()
 
     @abstractmethod
     def rows(self, data: Dataset, split: Split) -> tuple[Dataset, Dataset]:
@@ -39,6 +39,15 @@ class Resampling(ABC):
     def seed(self, seed: int, split: Split) -> int:
         """The seed of a split's searches and draws. It comes from the split's identity alone."""
         return int(np.random.SeedSequence([seed, *split]).generate_state(1)[0])
+
+
+def mean_test_to_train(splits: Iterable[RowSplit]) -> float | None:
+    """The mean of the splits' own ratios, or None for a single split.
+
+    A split with few training rows varies most, and so counts for more than in a ratio of sums.
+    """
+    ratios = [len(test) / len(training) for training, test in splits]
+    return sum(ratios) / len(ratios) if len(ratios) > 1 else None
 
 
 def _parted(data: Dataset, rows: RowSplit) -> tuple[Dataset, Dataset]:
@@ -116,23 +125,3 @@ class GivenTest(Resampling):
     def seed(self, seed: int, split: Split) -> int:
         # So that the result is that of `train --test`.
         return seed
-
-
-def resampling_for(
-    data: Dataset, test: Dataset | None, protocol: Protocol, seed: int
-) -> Resampling:
-    if test is not None:
-        return GivenTest(test.fingerprint(), test)
-    if protocol.holdout is not None:
-        return Holdout(protocol.holdout, protocol.repeats, seed, data, data.grouping())
-    if len(data) < max(_LEAST_ROWS, protocol.folds):
-        cause = f"its {len(data)} rows are too few for {protocol.folds} folds"
-        raise DataError(data.source, f"{cause}; lower {option('folds')}")
-    folds, grouping = protocol.folds, data.grouping()
-    if grouping is not None and (groups := int(grouping.codes.max()) + 1) < folds:
-        if "folds" in protocol.given or groups < 2:
-            cause = f"{grouping.how} make {counted(groups, 'group')}, too few for {folds} folds"
-            remedy = f"lower {option('folds')}, or add {option('group', 'none')}"
-            raise DataError(data.source, f"{cause}; {remedy}")
-        folds = groups
-    return CrossValidation(folds, protocol.repeats, seed, grouping)

@@ -18,15 +18,16 @@ from boostsvm.errors import (
     option,
     quoted,
 )
-from boostsvm.model.checks import checked_recipe
+from boostsvm.model.checks import checked_recipe, warn_of_strays
 from boostsvm.options.settings import REFERENCE, Protocol, Settings
+from boostsvm.splitting.time_order import ranks_of
 from boostsvm.study.columns import check_reference, swept_columns
 from boostsvm.study.fold import Noise
 from boostsvm.study.jobs import Experiment, Job, run_job
 from boostsvm.study.learners import Learner, Majority, MethodLearner
 from boostsvm.study.plan import Plan, Point, Source
 from boostsvm.study.positive_class import check_positive
-from boostsvm.study.resampling import resampling_for
+from boostsvm.study.protocols import resampling_for
 from boostsvm.study.results import BASELINE, Manifest, MethodColumn, RowGroups, SetRecord
 from boostsvm.study.store import MANIFEST, Store
 from boostsvm.study.variants import Variant
@@ -81,15 +82,22 @@ def _prepared(source: Source, plan: Plan, workers: Workers) -> _Prepared:
         variant.name: [_learner(variant, data, plan, source, point) for point in plan.points]
         for variant in plan.variants_for(data.is_regression)
     }
+    every_learner = (one for of_variant in learners.values() for one in of_variant)
+    recipes = (one.recipe for one in every_learner if isinstance(one, MethodLearner))
+    warn_of_strays(data, recipes, workers.listener)
     test = None
     if source.test is not None:
         test = load_unseen(
             source.test, None, data.schema, source.read.for_test, workers, labelled=True
         )
     resampling = resampling_for(data, test, plan.protocol, settings.seed)
+    for warning in resampling.warnings:
+        workers.listener.warn(f"{data.source}: {warning}")
     rows = fingerprint = data.fingerprint()
     if (grouping := data.grouping()) or not data.groups_repeats:
         rows = result_key(fingerprint, grouping and grouping.codes.tolist(), data.groups_repeats)
+    if data.time_order is not None:
+        rows = result_key(rows, "time", ranks_of(data.time_order.times).tolist())
     own = {k: v for k, v in source.settings.given.items() if k not in plan.overrides.given}
     record = SetRecord(
         source.name,
@@ -183,7 +191,7 @@ class Study:
             runtime_versions(),
             shared.seed,
             shared.metric,
-            protocol.folds,
+            protocol.folds if isinstance(protocol.folds, int) else len(sets[0].record.splits),
             protocol.repeats,
             {},
             {},

@@ -19,6 +19,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+import boostsvm
 from boostsvm import BoostSVMError, DataWarning
 from boostsvm.sklearn import (
     BaggingSVMClassifier,
@@ -244,3 +245,28 @@ def test_a_series_in_another_order_than_the_frame_is_refused(kind):
         estimator.fit(frame, y, sample_weight=y[::-1] + 1)
     with pytest.raises(BoostSVMError, match=r"^y has"):
         estimator.fit(frame[::-1], y[::-1]).score(frame, y[::-1])
+
+
+@pytest.mark.parametrize(
+    ("estimator", "options"),
+    [
+        (SVMClassifier(C=8, gamma=8, probability=True), {"method": "svm", "cost": 8, "gamma": 8}),
+        (BoostSVMClassifier(rounds=3, probability=True), {"rounds": 3}),
+    ],
+)
+def test_groups_reach_the_folds_inside_a_fit(estimator, options):
+    """Each subject's rows are alike and its label is noise, so a new subject is a coin toss."""
+    rng = np.random.default_rng(0)
+    subjects = np.arange(120) // 4
+    points = rng.normal(size=(30, 3))[subjects] + rng.normal(0, 0.02, (120, 3))
+    labels = subjects % 2
+    careless = estimator.fit(points, labels).predict_proba(points)
+    careful = estimator.fit(points, labels, groups=subjects).predict_proba(points)
+    assert careless.max(axis=1).mean() > 0.9
+    assert careful.max(axis=1).mean() < 0.8
+    model = boostsvm.train(
+        points, labels, group=subjects, scale="minmax", probabilities=True, **options
+    )
+    np.testing.assert_array_equal(careful, model.probabilities(points))
+    with pytest.raises(ValueError, match="groups has 2 IDs for its 120 rows"):
+        estimator.fit(points, labels, groups=[1, 2])

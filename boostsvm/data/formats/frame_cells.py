@@ -87,15 +87,16 @@ def read_frame(frame: nw.DataFrame[Any], source: str = SOURCE) -> Table:
 
 
 def read_index(frame: nw.DataFrame[Any], rows: Ints) -> list[Field]:
-    """For those rows, a column for each named level of a pandas index, from the outermost."""
+    """For those rows, each level of a pandas index that has a name or holds dates."""
     index = nw.maybe_get_index(frame)
     if index is None:
         return []
     fields = []
     for level, name in enumerate(index.names):
-        if name is not None:
-            series = nw.from_native(
-                index[rows].get_level_values(level).to_series(), series_only=True
+        values = index.get_level_values(level)
+        if name is not None or values.inferred_type in ("datetime64", "date", "period"):
+            series = nw.from_native(values[rows].to_series(), series_only=True)
+            fields.append(
+                series_field(series, name if name is None else plain_text(str(name)).strip())
             )
-            fields.append(series_field(series, plain_text(str(name)).strip()))
     return fields

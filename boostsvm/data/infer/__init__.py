@@ -5,8 +5,10 @@
    `stray_text`. `totals` removes a row of sums.
 3. `roles` gives each column its role, with `names`, `label`, `label_copies`, `identifiers`,
    `id_doubts`, `subject_column` and `subjects`.
-4. `table` builds the Dataset, with `target` and `missing_codes`.
+4. `table` builds the Dataset, with `target`, `missing_codes` and `date_features`.
+5. `time_columns` finds the rows' order in time, with `time_guess` and `likeness`. Dates are read
+   by `date_columns` and `calendar_days`.
 
-`new_rows` takes the place of steps 3 and 4 for rows to predict, and `drift` compares them with the
+`new_rows` takes the place of steps 3 to 5 for rows to predict, and `drift` compares them with the
 training rows. `giveaways` looks at a finished Dataset.
 """

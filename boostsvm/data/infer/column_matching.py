@@ -45,10 +45,12 @@ def _match_names(
 
 def places_by_name(wanted: Sequence[Column], names: Sequence[str | None]) -> list[int | None]:
     """Where each column is among `names`: by its exact name, or else by one in another case."""
+    # All the features of a date come from one column.
+    sources = [Column(column.position, column.name) for column in wanted]
     found: dict[Column, int] = {}
-    _match_names(wanted, names, lambda name: name, found)
-    _match_names(wanted, names, loose_name, found)
-    return [found.get(column) for column in wanted]
+    _match_names(sources, names, lambda name: name, found)
+    _match_names(sources, names, loose_name, found)
+    return [found.get(column) for column in sources]
 
 
 def require_places(columns: Sequence[Column], places: list[int | None], source: str) -> list[int]:
@@ -56,8 +58,8 @@ def require_places(columns: Sequence[Column], places: list[int | None], source: 
     pairs = zip(columns, places, strict=True)
     absent = [quoted(column.name or column.title) for column, place in pairs if place is None]
     if absent:
-        cause = f"it lacks the training column {listed(absent)}, or has it twice; add or rename it"
-        raise DataError(source, cause)
+        cause = f"it lacks the training column {listed(dict.fromkeys(absent))}, or has it twice"
+        raise DataError(source, f"{cause}; add or rename it")
     return [place for place in places if place is not None]
 
 
@@ -92,7 +94,7 @@ def _by_position(table: RawTable, schema: Schema) -> MatchedColumns:
     """The training file's columns, with or without the label and those that were left out."""
     assert schema.label is not None
     label = schema.label.position
-    features = [column.position for column in schema.columns]
+    features = list(dict.fromkeys(column.position for column in schema.columns))
     every_column = list(range(schema.width))
     all_but_label = [position for position in every_column if position != label]
     selections = [every_column, all_but_label, features]
@@ -107,7 +109,8 @@ def _by_position(table: RawTable, schema: Schema) -> MatchedColumns:
         if len(layouts) > 1:
             # Without its ID a row is as wide as without its label, so the values must tell.
             layout = _layout_by_values(layouts[0], layouts[1], table, schema)
-        return MatchedColumns([layout[position] for position in features], layout.get(label))
+        matched = [layout[column.position] for column in schema.columns]
+        return MatchedColumns(matched, layout.get(label))
     cause = f"it has {len(table.columns)} columns where the training file has {schema.width}"
     raise DataError(table.source, f"{cause}; give the same columns, with or without the label")
 

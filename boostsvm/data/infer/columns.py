@@ -21,7 +21,7 @@ from boostsvm.data.infer.stray_text import is_meant_as_numbers
 from boostsvm.data.infer.units import without_unit
 from boostsvm.errors import DataError, option, quoted
 from boostsvm.options.declaration import number_text
-from boostsvm.support.arrays import Floats, Ints, distinct
+from boostsvm.support.arrays import Flags, Floats, Ints, distinct
 
 if TYPE_CHECKING:
     from boostsvm.data.infer.raw_table import RawTable
@@ -150,6 +150,12 @@ class RawColumn:
         tokens = self.tokens
         return list(filterfalse(tokens.markers.__contains__, dict.fromkeys(tokens.words)))
 
+    @property
+    def is_missing(self) -> Flags:
+        """For each row, whether its cell is a marker of a missing value."""
+        tokens = self.tokens
+        return np.array(list(map(tokens.markers.__contains__, tokens.words)))[tokens.codes]
+
     def cell(self, row: int) -> str:
         written = self._written
         return written.words[written.codes[row]]
@@ -207,6 +213,12 @@ class RawColumn:
         """The distinct numbers, sorted."""
         values = self.values
         return distinct(values[~np.isnan(values)])
+
+    @cached_property
+    def hours_where_given(self) -> Floats:
+        """Each row's time of day or duration, with NaN for any other cell."""
+        tokens = self.tokens
+        return np.array(list(map(dates.hours, tokens.words)), dtype=float)[tokens.codes]
 
     # What the column is like.
 
@@ -274,12 +286,11 @@ class RawColumn:
         return values
 
     def hours(self, remedy: str) -> Floats:
-        tokens = self.tokens
-        values = np.array(list(map(dates.hours, tokens.words)), dtype=float)
-        for place in np.flatnonzero(np.isnan(values)).tolist():
-            if tokens.words[place] not in tokens.markers:
-                raise self._cell_error(tokens.first_row(place), f"is not a time; {remedy}")
-        return values[tokens.codes]
+        values = self.hours_where_given
+        unread_rows = np.flatnonzero(np.isnan(values) & ~self.is_missing)
+        if len(unread_rows):
+            raise self._cell_error(int(unread_rows[0]), f"is not a time; {remedy}")
+        return values
 
     def _cell_error(self, row: int, cause: str) -> DataError:
         cause = f"{quoted(self.cell(row))} in {self.title} {cause}"

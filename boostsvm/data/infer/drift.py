@@ -49,7 +49,8 @@ def with_statistics(columns: list[Column], features: Matrix) -> tuple[Column, ..
     lows, highs = ends.tolist()
     described = []
     for column, share, low, high in zip(columns, missing_shares, lows, highs, strict=True):
-        has_numbers = not column.categories and share < 1
+        # New rows are meant to have other dates, so those have no range to keep to.
+        has_numbers = not column.categories and not column.date_part and share < 1
         span = (low, high) if has_numbers else None
         described.append(replace(column, missing_share=share, span=span))
     return tuple(described)

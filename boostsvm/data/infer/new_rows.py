@@ -8,6 +8,7 @@ from boostsvm.data.dataset import UNLABELLED, Column, Dataset, Schema
 from boostsvm.data.formats.categories import match
 from boostsvm.data.infer.column_matching import matched_columns
 from boostsvm.data.infer.columns import RawColumn
+from boostsvm.data.infer.date_features import NewDates
 from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.data.infer.target import later_targets
 from boostsvm.data.infer.totals import summary_rows, totals_text
@@ -26,8 +27,11 @@ def _numbers(trained: Column, raw: RawColumn) -> Floats:
 
 def _features(table: RawTable, schema: Schema, raw_columns: list[RawColumn]) -> Matrix:
     unknown_counts = []
+    dates = NewDates(table, _REMEDY)
 
     def values(trained: Column, raw: RawColumn) -> Floats:
+        if trained.date_part is not None:
+            return dates.values(trained, raw)
         if trained.categories is None:
             return _numbers(trained, raw)
         codes, unknown = match(raw.tokens, trained.categories)

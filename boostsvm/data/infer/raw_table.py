@@ -33,6 +33,8 @@ class RawTable:
         self.unused = table.unused
         self.weights = table.weights
         self.has_label_apart = table.has_label_apart
+        # The order of day, month and year, if the user gave it.
+        self.date_order = options.date_order
         # The user's own markers of missing cells.
         self.missing = (*(schema.missing if schema else ()), *map(str.strip, options.missing))
         self.columns = [

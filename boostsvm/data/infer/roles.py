@@ -1,4 +1,4 @@
-"""Each column's role: the label, a feature, the subject of the rows, their weight, or none."""
+"""Each column's role: the label, a feature, the rows' subject, weight or time, or none."""
 
 from typing import Any, NamedTuple
 
@@ -25,6 +25,8 @@ class Roles(NamedTuple):
     features: list[RawColumn]
     subjects: Grouping | None
     weight: RawColumn | None
+    # The columns that the user named as the rows' time, from the coarsest.
+    time: list[RawColumn]
     # The positions of the columns that the user vouched for, so that no doubt is raised on them.
     kept: set[int]
     # The positions of the columns that the user wants read as categories.
@@ -37,6 +39,7 @@ class _StatedRoles(NamedTuple):
     label: RawColumn | None
     group: RawColumn | None
     weight: RawColumn | None
+    time: list[RawColumn]
     dropped: set[int]
     kept: set[int]
     categorical: set[int]
@@ -59,6 +62,15 @@ def _column_if_named(
     return None
 
 
+def _time_columns(table: RawTable, wanted: PerRow[str], label: RawColumn | None) -> list[RawColumn]:
+    if not isinstance(wanted, str | int) or wanted in ("none", "rows"):
+        return []
+    columns = [table.columns[position] for position in find_columns(table, [wanted], "time")]
+    if label in columns:
+        raise DataError(table.source, f"{option('time')} names the label; give it another column")
+    return columns
+
+
 def _stated_roles(table: RawTable, options: ReadOptions) -> _StatedRoles:
     dropped = set(find_columns(table, options.drop, "drop"))
     categorical = set(find_columns(table, options.categorical, "categorical"))
@@ -73,7 +85,8 @@ def _stated_roles(table: RawTable, options: ReadOptions) -> _StatedRoles:
     taken = kept if label is None else kept | {label.position}
     group = _column_if_named(table, options.group, "group", taken - categorical)
     weight = _column_if_named(table, options.weight, "weight", taken)
-    return _StatedRoles(label, group, weight, dropped, kept, categorical)
+    time = _time_columns(table, options.time, label)
+    return _StatedRoles(label, group, weight, time, dropped, kept, categorical)
 
 
 def _reason_to_leave_out(column: RawColumn, table: RawTable, is_first: bool) -> str | None:
@@ -109,6 +122,8 @@ class _RoleGuesser:
         self._left_out: dict[RawColumn, str] = {}
         for column in self._filled:
             if column.position in stated.dropped or column in (stated.group, stated.weight):
+                continue
+            if column in stated.time and column.position not in stated.kept:
                 continue
             reason = None
             if column is not stated.label and column.position not in stated.kept:
@@ -198,4 +213,6 @@ def assign_roles(table: RawTable, options: ReadOptions) -> Roles:
         subjects = stated_subjects(table, stated.group, classes)
     elif options.group is None:
         subjects = guessed_subjects(table, guesser.id_columns(label), classes)
-    return Roles(label, features, subjects, stated.weight, stated.kept, stated.categorical)
+    return Roles(
+        label, features, subjects, stated.weight, stated.time, stated.kept, stated.categorical
+    )

@@ -3,6 +3,7 @@
 This is where reading a training table starts, once `sheet` has found its rows and header.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 from boostsvm.data.dataset import Classes, Column, Dataset, Schema
 from boostsvm.data.formats.categories import categorise
 from boostsvm.data.infer.columns import RawColumn
+from boostsvm.data.infer.date_features import date_features
 from boostsvm.data.infer.dates import hours
 from boostsvm.data.infer.drift import with_statistics
 from boostsvm.data.infer.label import MOST_NUMBERED_CLASSES
@@ -25,11 +27,12 @@ from boostsvm.data.infer.target import (
     class_targets,
     continuous_target_error,
 )
+from boostsvm.data.infer.time_columns import stated_time_order, with_found_time_order
 from boostsvm.data.infer.totals import leave_out_totals
 from boostsvm.data.weights import with_weights
 from boostsvm.errors import DataError, listed, option, quoted
 from boostsvm.options.settings import ReadOptions
-from boostsvm.support.arrays import Floats, Targets, from_columns
+from boostsvm.support.arrays import Floats, Matrix, Targets, from_columns
 
 # A column with up to this many categories gets no warning.
 _FEW_CATEGORIES = 20
@@ -83,6 +86,24 @@ def _feature(table: RawTable, raw: RawColumn, roles: Roles) -> tuple[Column, Flo
     if remark:
         table.notes.append(f"in {raw.title}, {remark}")
     return Column(raw.position, raw.name, categories), np.where(codes < 0, np.nan, codes)
+
+
+def _features(table: RawTable, roles: Roles) -> tuple[list[Column], Matrix]:
+    dates = (raw for raw in roles.features if raw.kind == "dates")
+    of_dates = {
+        raw: date_features(table, raw) for raw in dates if raw.position not in roles.categorical
+    }
+    columns = []
+
+    # The values come one column at a time, so that a sparse table is never dense as a whole.
+    def feature_values() -> Iterator[Floats]:
+        for raw in roles.features:
+            for column, values in of_dates.get(raw) or [_feature(table, raw, roles)]:
+                columns.append(column)
+                yield values
+
+    width = len(roles.features) - len(of_dates) + sum(map(len, of_dates.values()))
+    return columns, from_columns(feature_values(), (len(table.lines), width), table.is_sparse)
 
 
 def _missing_code_notes(columns: list[RawColumn]) -> list[str]:
@@ -139,16 +160,7 @@ def _row_weights(table: RawTable, roles: Roles, options: ReadOptions) -> Floats 
 def table_dataset(table: RawTable, options: ReadOptions) -> Dataset:
     leave_out_totals(table, options)
     roles = assign_roles(table, options)
-    columns = []
-
-    # The values come one column at a time, so that a sparse table is never dense as a whole.
-    def feature_values(raw: RawColumn) -> Floats:
-        column, values = _feature(table, raw, roles)
-        columns.append(column)
-        return values
-
-    shape = len(table.lines), len(roles.features)
-    features = from_columns(map(feature_values, roles.features), shape, table.is_sparse)
+    columns, features = _features(table, roles)
     target = _target(table, roles, options.task)
     unvouched = [raw for raw in roles.features if raw.position not in roles.kept]
     table.notes += _missing_code_notes(unvouched)
@@ -163,8 +175,15 @@ def table_dataset(table: RawTable, options: ReadOptions) -> Dataset:
         decimal=table.format.decimal if has_marks else None,
         missing=table.missing,
     )
+    time_order = stated_time_order(table, roles.time) if roles.time else None
     data = Dataset.of(table.source, schema, features, target.values, table.lines, table.notes)
     weights = _row_weights(table, roles, options)
     if weights is not None:
         data = with_weights(data, weights)
-    return replace(data, subjects=roles.subjects)
+    data = replace(data, subjects=roles.subjects, time_order=time_order)
+    if options.time is not None:
+        return data
+    # A date that is left out or dropped still tells when each row was.
+    return with_found_time_order(
+        data, table, [raw for raw in table.columns if raw is not roles.label]
+    )

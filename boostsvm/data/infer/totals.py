@@ -53,8 +53,8 @@ def totals_text(table: RawTable, summary: Ints) -> str:
 
 
 def leave_out_totals(table: RawTable, options: ReadOptions) -> None:
-    """Rows stay where a caller pairs them by position with labels, groups or weights."""
-    per_row = (options.group, options.weight)
+    """Rows stay where a caller pairs them by position with labels, groups, weights or times."""
+    per_row = (options.group, options.weight, options.time)
     if table.has_label_apart or not all(isinstance(one, str | int | None) for one in per_row):
         return
     summary = summary_rows(table)

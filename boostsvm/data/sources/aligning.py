@@ -1,5 +1,7 @@
 """A Dataset that was read on its own, put into the columns and classes of another's schema."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from boostsvm.data.dataset import Column, Dataset, Schema
@@ -33,13 +35,18 @@ def _cells(cells: Floats, own: Column, wanted: Column) -> Floats:
     return np.where(codes < 0, np.nan, codes)
 
 
-def _meaning(column: Column) -> tuple[bool, str | None]:
-    """Whether the column holds numbers, and in which unit."""
-    return column.categories is None, column.unit
+def _meaning(column: Column) -> tuple[bool, str | None, str | None]:
+    """Whether the column holds numbers, in which unit, and which part of a date it is."""
+    return column.categories is None, column.unit, column.date_part
 
 
 def _has_names(columns: tuple[Column, ...]) -> bool:
     return any(column.name for column in columns)
+
+
+def _named_apart(column: Column) -> Column:
+    """The features of a date share their column's name, so each needs one of its own."""
+    return replace(column, name=column.feature_name) if column.date_part else column
 
 
 def _table_features(data: Dataset, schema: Schema) -> Matrix | None:
@@ -47,7 +54,8 @@ def _table_features(data: Dataset, schema: Schema) -> Matrix | None:
     own = data.schema.columns
     places = list(range(len(own)))
     if _has_names(own) and _has_names(schema.columns):
-        found = places_by_name(schema.columns, [column.name for column in own])
+        wanted = [_named_apart(column) for column in schema.columns]
+        found = places_by_name(wanted, [_named_apart(column).name for column in own])
         places = require_places(schema.columns, found, data.source)
     matched = [own[place] for place in places]
     if list(map(_meaning, matched)) != list(map(_meaning, schema.columns)):

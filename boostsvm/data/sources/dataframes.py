@@ -18,6 +18,7 @@ from boostsvm.data.formats.frame_cells import (
 )
 from boostsvm.data.sources.frame_index import grouped_by_index, grouped_by_level
 from boostsvm.data.sources.from_cells import table_rows
+from boostsvm.data.sources.index_times import timed_by_index
 from boostsvm.data.sources.matrices import checked_labels, label_tokens
 from boostsvm.errors import BoostSVMError, DataError, option, quoted
 from boostsvm.options.settings import ReadOptions
@@ -38,7 +39,7 @@ def _label_field(y: Any, labels: NDArray[Any], schema: Schema | None) -> Field:
 def _check_column_numbers(table: Table, options: ReadOptions) -> None:
     """Refuse an option's column number where pandas has numbered the columns otherwise."""
     has_names = bool(table.fields[0].name)
-    gives_number = int in map(type, (options.label, options.group, options.weight))
+    gives_number = int in map(type, (options.label, options.group, options.weight, options.time))
     if not has_names and (options.names_columns or gives_number):
         cause = "its columns are numbered from 0, but options count from 1"
         raise DataError(SOURCE, f"{cause}; name them, as with .add_prefix('x')")
@@ -54,19 +55,23 @@ def _check_y_is_no_feature(frame: nw.DataFrame[Any], y: Any) -> None:
 def _training_rows(
     frame: nw.DataFrame[Any], table: Table, options: ReadOptions, memory: int
 ) -> Dataset:
-    """The table's rows, held together by the frame's index if that names their subjects."""
+    """The table's rows, with the subjects and the times that the frame's index gives them."""
     index = nw.maybe_get_index(frame)
     level_names = [] if index is None else [name for name in index.names if name is not None]
     groups_by_level = options.group in level_names and options.group not in frame.columns
     table_options = options.updated(group="none") if groups_by_level else options
+    is_timed_by_level = options.time in level_names and options.time not in frame.columns
+    if is_timed_by_level:
+        table_options = table_options.updated(time="none")
     data = table_rows(table, SOURCE, table_options, None, memory)
-    if not level_names:
-        return data
     # The reader may have left out a row of totals.
     levels = read_index(frame, data.lines - 1)
+    if levels and (is_timed_by_level or (options.time is None and data.time_order is None)):
+        data = timed_by_index(data, levels, options)
+    named_levels = [level for level in levels if level.name is not None]
     if groups_by_level:
-        return grouped_by_level(data, levels[level_names.index(options.group)])
-    return grouped_by_index(data, levels) if options.group is None else data
+        return grouped_by_level(data, named_levels[level_names.index(options.group)])
+    return grouped_by_index(data, named_levels) if named_levels and options.group is None else data
 
 
 def _with_typed_classes(

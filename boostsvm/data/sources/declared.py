@@ -16,13 +16,14 @@ from numpy.typing import NDArray
 from boostsvm.data.dataset import Column, Dataset, Schema
 from boostsvm.data.formats import frame_cells
 from boostsvm.data.formats.values import cell_text
+from boostsvm.data.groups import with_group
 from boostsvm.data.infer.drift import overall_span, with_statistics
 from boostsvm.data.preprocessing.imputation import column_medians, with_missing_filled
 from boostsvm.data.preprocessing.preprocessor import values_need_scaling
 from boostsvm.data.sources.matrices import array_dataset
 from boostsvm.data.weights import weighted_rows, with_given_weights
 from boostsvm.errors import DataError, listed, quoted
-from boostsvm.options.kinds import PerRow
+from boostsvm.options.settings import ReadOptions
 from boostsvm.support.arrays import Floats, Matrix
 
 # The Python values that count as numbers in a column of objects.
@@ -139,11 +140,11 @@ def training_rows(
     labels: NDArray[Any],
     label_name: str,
     task: str,
-    weights: PerRow[float],
+    options: ReadOptions,
 ) -> tuple[Dataset, DeclaredSchema]:
-    """The rows to train on. `columns` are those of a frame, and are empty for an array."""
+    """The rows to train on, with the `options`' weights and groups. An array has no `columns`."""
     data = array_dataset(cells, labels, task, are_cells=True)
-    data = weighted_rows(with_given_weights(data, weights))
+    data = weighted_rows(with_given_weights(with_group(data, options.group), options.weight))
     medians = column_medians(data.features)
     filled = with_missing_filled(data.features, medians)
     has_categories = any(column.categories is not None for column in columns)

@@ -44,4 +44,6 @@ def describe(dataset: Dataset) -> str:
     parts.append(_labels_text(dataset))
     if dataset.is_weighted:
         parts.append("with row weights")
+    if dataset.time_order is not None:
+        parts.append(f"timed by {dataset.time_order.how}")
     return f"{dataset.source}: {', '.join(parts)}"

@@ -81,7 +81,11 @@ def grouped_by_level(data: Dataset, level: Field) -> Dataset:
 
 def grouped_by_index(data: Dataset, levels: list[Field]) -> Dataset:
     """With the rows of each subject in the index held together, besides those of an ID column."""
-    grouping = _likeliest_subjects(_candidates(levels, data), _class_codes(data))
+    candidates = _candidates(levels, data)
+    if data.time_order is not None:
+        # Dates that order the rows name no subjects, though those of a month share a stem.
+        candidates = [one for one in candidates if one.level.kind != "dates"]
+    grouping = _likeliest_subjects(candidates, _class_codes(data))
     both = merged(data.subjects, grouping)
     if grouping is None or both is None:
         return data

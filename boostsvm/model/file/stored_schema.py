@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from boostsvm.data.dataset import Column, Label, Schema, Span
+from boostsvm.data.dataset import DATE_PARTS, Column, Label, Schema, Span
+from boostsvm.options.settings import DATE_ORDERS
 from boostsvm.support import limits
 from boostsvm.support.arrays import Ints
 from boostsvm.support.records import decoded, require
@@ -42,6 +43,8 @@ def _check_column(column: Column, table_width: int) -> None:
     if column.span is not None:
         _span(list(column.span))
     require(0 <= (column.missing_share or 0) <= 1)
+    require(column.date_part in (None, *DATE_PARTS))
+    require(column.date_order in (None, *DATE_ORDERS))
 
 
 def _check(schema: Schema) -> None:

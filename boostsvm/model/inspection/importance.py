@@ -17,7 +17,7 @@ _MOST_ROWS, _SHUFFLES = 2000, 5
 
 
 def column_names(schema: Schema) -> list[str]:
-    names = [column.name or column.title for column in schema.columns]
+    names = [column.feature_name for column in schema.columns]
     return names or list(map(str, schema.indices.tolist()))
 
 

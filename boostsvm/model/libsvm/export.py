@@ -98,10 +98,11 @@ def _range_file(scaling: Scaling, indices: Ints) -> bytes:
 
 
 def _plain_svms(model: TrainedModel) -> PlainSvms:
-    categorical = [one.title for one in model.schema.columns if one.categories is not None]
+    columns = model.schema.columns
+    categorical = [one.title for one in columns if one.categories is not None or one.date_part]
     if categorical:
         raise BoostSVMError(
-            f"LIBSVM's files cannot express the one-hot coding of {listed(categorical, 3)}; "
+            f"LIBSVM's files cannot express the coding of {listed(categorical, 3)}; "
             "run boostsvm convert on the data, and train on its output"
         )
     svms = model.predictor.plain_svms()

@@ -171,7 +171,7 @@ def test_dates_are_left_out(form):
     data = boostsvm.load(table({"when": days, "x": noise(), "class": LABELS}))
     assert (feature_names(data), data.grouping()) == (["x"], None)
     assert "holds dates" in data.notes[0]
-    assert categories(boostsvm.load("d", keep="when")) == days
+    assert categories(boostsvm.load("d", categorical="when")) == days
 
 
 @pytest.mark.parametrize(
