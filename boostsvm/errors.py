@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 # Private-use characters, which `quoted` never lets through, hold an option's two spellings.
 _OPTION = re.compile("\ue000(.*?)\ue001(.*?)\ue002")
@@ -14,6 +14,13 @@ def option(name: str, value: object = None) -> str:
     if value is not None and not isinstance(value, bool):
         flag += f" {shlex.quote(str(value))}"
     return f"\ue000{flag}\ue001{name}{'' if value is None else f'={value!r}'}\ue002"
+
+
+def together(*options: str) -> str:
+    """Several results of `option` as one, to be given side by side."""
+    flags = " ".join(map(with_flags, options))
+    keywords = ", ".join(map(with_keywords, options))
+    return f"\ue000{flags}\ue001{keywords}\ue002"
 
 
 def names_an_option(message: str) -> bool:
@@ -75,6 +82,36 @@ class DataError(BoostSVMError):
     def message(self) -> str:
         source, cause, line = self.args
         return f"{source}: {cause}" if line is None else f"{source}, line {line}: {cause}"
+
+
+class Question(BoostSVMError):
+    """A doubt that the user settles by adding options.
+
+    `answers` gives the meaning of each set of options that would settle it, the likeliest first.
+    """
+
+    def __init__(
+        self, source: str, doubt: str, answers: Mapping[str, str], remarks: Sequence[str]
+    ) -> None:
+        super().__init__(source, doubt, answers, remarks)
+        self.answers = answers
+
+    @property
+    def message(self) -> str:
+        """On one line, as a study lists the sets that failed."""
+        source, doubt, answers, remarks = self.args
+        remedy = " or ".join(f"{options} for {meaning}" for options, meaning in answers.items())
+        return "; ".join([f"{source}: {doubt}", f"add {remedy}", *remarks])
+
+    def lines(self, spelled: Callable[[str], str]) -> list[str]:
+        """`spelled` is `with_flags` or `with_keywords`."""
+        source, doubt, answers, remarks = self.args
+        width = max(len(spelled(options)) for options in answers)
+        choices = [f"  {spelled(one):{width}}  for {meaning}" for one, meaning in answers.items()]
+        return [f"{source}: {doubt}; add one of these:", *choices, *map(spelled, remarks)]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines(with_keywords))
 
 
 class UnclearScaling(DataError):

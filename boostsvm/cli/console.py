@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from boostsvm.errors import with_flags
+from boostsvm.errors import Question, with_flags
 from boostsvm.support.progress import Listener
 
 if TYPE_CHECKING:
@@ -33,6 +33,19 @@ def say(message: str) -> None:
     # Work goes on even if nobody reads its messages.
     with suppress(OSError):
         click.echo(printable(with_flags(message)), err=True)
+
+
+def ask(question: Question, arguments: list[str]) -> None:
+    """Print the question, and the user's own command with the likeliest answer added."""
+    from boostsvm.report.shell import command_line
+
+    first, *others = question.lines(with_flags)
+    answer = with_flags(next(iter(question.answers))).split()
+    # Whatever follows "--" is taken for a file.
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    command = command_line([*arguments[:end], *answer, *arguments[end:]])
+    for line in (f"Error: {first}", *others, "For the first, run:", f"  {command}"):
+        say(line)
 
 
 def print_report(given: Mapping[str, Any], facts: Mapping[str, Any], text: str) -> None:

@@ -10,8 +10,8 @@ from importlib import import_module
 
 import click
 
-from boostsvm.cli.console import say
-from boostsvm.errors import BoostSVMError, OutsideCodeError
+from boostsvm.cli.console import ask, say
+from boostsvm.errors import BoostSVMError, OutsideCodeError, Question
 from boostsvm.version import __version__
 
 # By the shell's convention, a process that a signal ends exits with this plus the signal's number.
@@ -72,6 +72,8 @@ def exit_status(arguments: list[str] | None) -> int:
         # click exits with 1 on a closed pipe. Shell completion and signals have their own status.
         is_pipe = ending.code == 1 and "_BOOSTSVM_COMPLETE" not in os.environ
         return BROKEN_PIPE if is_pipe else int(ending.code or 0)
+    except Question as question:
+        ask(question, sys.argv[1:] if arguments is None else arguments)
     except BoostSVMError as error:
         say(f"Error: {error.message}")
     except OutsideCodeError as error:

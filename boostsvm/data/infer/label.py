@@ -1,4 +1,4 @@
-"""Which of a table's columns is the label, and the question to ask where that is unclear."""
+"""Which of a table's columns is the label, and whether it may be taken for classes."""
 
 import re
 
@@ -7,11 +7,16 @@ import numpy as np
 from boostsvm.data.infer import names
 from boostsvm.data.infer.columns import RawColumn
 from boostsvm.data.infer.names import loose_name
-from boostsvm.data.infer.raw_table import RawTable
-from boostsvm.errors import DataError, counted, option, quoted
+from boostsvm.data.infer.target import (
+    CLASSIFICATION_OPTION,
+    REGRESSION_OPTION,
+    check_not_continuous,
+    continuous_target_error,
+)
+from boostsvm.errors import DataError
 
 # A column with more whole numbers than this holds classes only if its name says so.
-MOST_NUMBERED_CLASSES = 30
+_MOST_NUMBERED_CLASSES = 30
 # A column with fractions may hold this many classes, such as 0, 0.5 and 1.
 _MOST_FRACTIONAL_CLASSES = 3
 # Over two numbers are classes only if there are this many rows for each.
@@ -34,14 +39,6 @@ _YES_OR_NO = {"yes", "no", "y", "n", "true", "false", "t", "f"}
 _SPLIT_PART = re.compile(r"(train|test|learn)(ing)?|val(id(ation)?)?|dev|eval|hold[ _-]?out", re.I)
 # A split has at most this many parts or folds.
 _MOST_SPLIT_PARTS = 20
-# Any column of numbers could be a target, so the question lists all of a table this narrow.
-_NARROW_TABLE = 16
-# The question lists at most this many columns.
-_MOST_LISTED = 40
-# It shows this many values of each of the likeliest columns.
-_EXAMPLE_VALUES = 3
-# It spells out the option for this many of them.
-_OPTIONS_SHOWN = 4
 
 
 def is_named_as_label(column: RawColumn) -> bool:
@@ -49,7 +46,7 @@ def is_named_as_label(column: RawColumn) -> bool:
     return bool(names.LABEL_NAME.fullmatch(name) or names.LIKELY_LABEL_NAME.fullmatch(name))
 
 
-def _is_named_as_outcome(column: RawColumn) -> bool:
+def is_named_as_outcome(column: RawColumn) -> bool:
     return is_named_as_label(column) or bool(names.OUTCOME_NAME.fullmatch(loose_name(column.name)))
 
 
@@ -57,10 +54,10 @@ def says_yes_or_no(column: RawColumn) -> bool:
     return {word.lower() for word in column.words} <= _YES_OR_NO
 
 
-def _could_be_classes(column: RawColumn) -> bool:
+def could_be_classes(column: RawColumn) -> bool:
     if column.is_text:
         return column.distinct >= 2 and column.kind in ("text", "categories")
-    most = MOST_NUMBERED_CLASSES if column.is_whole or column.unit else _MOST_FRACTIONAL_CLASSES
+    most = _MOST_NUMBERED_CLASSES if column.is_whole or column.unit else _MOST_FRACTIONAL_CLASSES
     most_for_rows = max(2, len(column.values) // _ROWS_PER_NUMBERED_CLASS)
     return 2 <= column.distinct <= min(most, most_for_rows)
 
@@ -72,7 +69,7 @@ def _could_be_binary_outcome(column: RawColumn) -> bool:
     return not column.is_text or says_yes_or_no(column)
 
 
-def _marks_split(column: RawColumn) -> bool:
+def marks_split(column: RawColumn) -> bool:
     """Whether the column says which rows are for training and which for testing."""
     if not 2 <= column.distinct <= _MOST_SPLIT_PARTS:
         return False
@@ -117,9 +114,9 @@ def _has_rival(last: RawColumn, columns: list[RawColumn]) -> bool:
     """Whether the header suggests that another column than the last may be the label."""
     if last.name is None:
         return False
-    if any(map(_is_named_as_outcome, columns[:-1])):
-        return not _is_named_as_outcome(last) or _could_be_classes(columns[-2])
-    if _is_named_as_outcome(last) or names.CATEGORY_NAME.fullmatch(loose_name(last.name)):
+    if any(map(is_named_as_outcome, columns[:-1])):
+        return not is_named_as_outcome(last) or could_be_classes(columns[-2])
+    if is_named_as_outcome(last) or names.CATEGORY_NAME.fullmatch(loose_name(last.name)):
         return False
     return last.distinct > 2 and any(map(_could_be_binary_outcome, columns))
 
@@ -132,8 +129,8 @@ def _label_by_place(columns: list[RawColumn], task: str) -> RawColumn | None:
     if task == "regression":
         # Text cannot be the target, which leaves the other end.
         return last if first.is_text and not _are_twins(columns[-2], last) else None
-    text_columns = [column for column in columns if column.is_text and _could_be_classes(column)]
-    possible_ends = [column for column in (first, last) if _could_be_classes(column)]
+    text_columns = [column for column in columns if column.is_text and could_be_classes(column)]
+    possible_ends = [column for column in (first, last) if could_be_classes(column)]
     # The only text among numbers is as likely the label, wherever it stands.
     if len(text_columns) == 1 and text_columns[0] not in possible_ends:
         return None
@@ -154,7 +151,7 @@ def label_candidates(
     columns: list[RawColumn], repeated_ids: list[RawColumn], last: RawColumn
 ) -> list[RawColumn]:
     """The usable columns, and the repeated IDs that stand or are named as a label would be."""
-    rivals = [column for column in repeated_ids if column is last or _is_named_as_outcome(column)]
+    rivals = [column for column in repeated_ids if column is last or is_named_as_outcome(column)]
     return sorted([*columns, *rivals], key=lambda column: column.position)
 
 
@@ -169,50 +166,24 @@ def guessed_label(
     label = _label_by_name(candidates)
     if label is None and not ends_in_text:
         label = _label_by_place(candidates, task)
-    if label is None or _marks_split(label) or _shares_its_name(label, candidates):
+    if label is None or marks_split(label) or _shares_its_name(label, candidates):
         return None
-    if label in repeated_ids and not _is_named_as_outcome(label):
+    if label in repeated_ids and not is_named_as_outcome(label):
         # A column that looks like an ID is the label only if no other could be.
         others = (column for column in candidates if column is not label)
-        return None if any(map(_could_be_classes, others)) else label
+        return None if any(map(could_be_classes, others)) else label
     return label
 
 
-def _description(column: RawColumn, with_examples: bool) -> str:
-    description = f"{column.title} with {counted(column.distinct, 'value')}"
-    if not with_examples:
-        return description
-    examples = [quoted(word) if column.is_text else word for word in column.words[:_EXAMPLE_VALUES]]
-    if column.distinct > _EXAMPLE_VALUES:
-        examples.append("...")
-    return f"{description} ({', '.join(examples)})"
-
-
-def _likeliest_first(table: RawTable, columns: list[RawColumn], task: str) -> list[RawColumn]:
-    ends = [columns[-1], columns[0]] if table.has_names else [columns[0], columns[-1]]
-    likely = [*filter(_is_named_as_outcome, columns), *ends]
-    if task != "regression":
-        likely += filter(_could_be_classes, columns)
-    # In a wide table, a second target would stand before the last column.
-    others = columns if len(columns) <= _NARROW_TABLE else columns[-2:]
-    return list(dict.fromkeys([*likely, *reversed(others)]))
-
-
-def label_question(table: RawTable, columns: list[RawColumn], task: str) -> DataError:
-    """The error that lists the columns which could be the label."""
-    unfit_kinds = ("text", "categories") if task == "regression" else ("times",)
-    splits = list(filter(_marks_split, columns))
-    fit = [column for column in columns if column.kind not in unfit_kinds and column not in splits]
-    candidates = _likeliest_first(table, fit or columns, task)
-    shown = sorted(candidates[:_MOST_LISTED], key=lambda column: column.position)
-    descriptions = [_description(column, column in candidates[:_NARROW_TABLE]) for column in shown]
-    if len(candidates) > len(shown):
-        descriptions.append("another")
-    options = [option("label", column.position + 1) for column in candidates[:_OPTIONS_SHOWN]]
-    remedy = f"add {' or '.join(options)}"
-    if len(candidates) > _OPTIONS_SHOWN:
-        remedy += ", or the like"
-    if splits:
-        drop = option("drop", splits[0].position + 1)
-        remedy += f"; {splits[0].title} seems to mark a split, and {drop} leaves it out"
-    return DataError(table.source, f"the label could be {'; '.join(descriptions)}; {remedy}")
+def check_not_measured(label: RawColumn, source: str) -> None:
+    """Where the user has not named the task, refuse a label that is more likely a measurement."""
+    if label.declared == "numbers" and label.distinct > 2:
+        cause = f"the label, {label.title}, is declared numeric"
+        raise DataError(source, f"{cause}; add {REGRESSION_OPTION} or {CLASSIFICATION_OPTION}")
+    has_many_numbers = label.kind == "numbers" and len(label.levels) > _MOST_NUMBERED_CLASSES
+    if has_many_numbers and not names.CLASS_NAME.fullmatch(loose_name(label.name)):
+        raise continuous_target_error(source, label.levels)
+    if label.kind == "times":
+        check_not_continuous(source, label.hours("correct it"))
+    if label.unit is not None:
+        check_not_continuous(source, label.values)

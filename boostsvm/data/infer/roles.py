@@ -9,9 +9,9 @@ from boostsvm.data.infer.label import (
     guessed_label,
     is_named_as_label,
     label_candidates,
-    label_question,
 )
 from boostsvm.data.infer.label_copies import check_label_copies
+from boostsvm.data.infer.label_question import label_question
 from boostsvm.data.infer.raw_table import RawTable, find_columns
 from boostsvm.data.infer.subject_column import guessed_subjects, stated_subjects
 from boostsvm.errors import DataError, option

@@ -15,17 +15,12 @@ from boostsvm.data.infer.columns import RawColumn
 from boostsvm.data.infer.date_features import date_features
 from boostsvm.data.infer.dates import hours
 from boostsvm.data.infer.drift import with_statistics
-from boostsvm.data.infer.label import MOST_NUMBERED_CLASSES
+from boostsvm.data.infer.label import check_not_measured
 from boostsvm.data.infer.missing_codes import check_target, missing_code, missing_code_text
-from boostsvm.data.infer.names import CLASS_NAME, loose_name
 from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.data.infer.roles import Roles, assign_roles
 from boostsvm.data.infer.target import (
-    CLASSIFICATION_OPTION,
-    REGRESSION_OPTION,
-    check_not_continuous,
     class_targets,
-    continuous_target_error,
 )
 from boostsvm.data.infer.time_columns import stated_time_order, with_found_time_order
 from boostsvm.data.infer.totals import leave_out_totals
@@ -116,27 +111,13 @@ def _missing_code_notes(columns: list[RawColumn]) -> list[str]:
     return notes[:_MOST_CODES_NAMED]
 
 
-def _check_could_be_classes(label: RawColumn, source: str) -> None:
-    """Where the user has not named the task, refuse a label that is more likely a measurement."""
-    if label.declared == "numbers" and label.distinct > 2:
-        cause = f"the label, {label.title}, is declared numeric"
-        raise DataError(source, f"{cause}; add {REGRESSION_OPTION} or {CLASSIFICATION_OPTION}")
-    has_many_numbers = label.kind == "numbers" and len(label.levels) > MOST_NUMBERED_CLASSES
-    if has_many_numbers and not CLASS_NAME.fullmatch(loose_name(label.name)):
-        raise continuous_target_error(source, label.levels)
-    if label.kind == "times":
-        check_not_continuous(source, label.hours("correct it"))
-    if label.unit is not None:
-        check_not_continuous(source, label.values)
-
-
 def _target(table: RawTable, roles: Roles, task: str) -> _Target:
     label = roles.label
     is_stated_categorical = label.position in roles.categorical
     if task == "auto" and (is_stated_categorical or label.declared not in (None, "numbers")):
         task = "classification"
     if task == "auto":
-        _check_could_be_classes(label, table.source)
+        check_not_measured(label, table.source)
     if task == "regression":
         remedy = "a regression needs one, so correct it"
         column, values = _numeric_column(table, label, roles, remedy)

@@ -24,7 +24,7 @@ NAMES = [f"{'abcdefghi'[n % 9]} {'vwxyz'[n % 5]}" for n in range(COUNT)]
     ],
 )
 def test_weak_evidence_stops_with_the_candidates_and_their_values(columns, candidates):
-    with pytest.raises(BoostSVMError, match=r"the label could be .* values \(") as caught:
+    with pytest.raises(BoostSVMError, match=r"(?s)the label could be .* values \(") as caught:
         boostsvm.load(table(columns))
     assert all(f"label={number}" in str(caught.value) for number in candidates)
 
@@ -32,7 +32,7 @@ def test_weak_evidence_stops_with_the_candidates_and_their_values(columns, candi
 def test_of_two_last_columns_that_agree_neither_is_taken_for_the_target():
     columns = [cycled(*"abc"), noise(), noise(1)]
     assert boostsvm.load(table(columns), task="regression").schema.label.position == 2
-    with pytest.raises(BoostSVMError, match="label=4 or label=3"):
+    with pytest.raises(BoostSVMError, match=r"(?s)label=4 .* label=3 "):
         boostsvm.load(table([*columns, [2 * x for x in noise(1)]]), task="regression")
 
 
@@ -145,7 +145,7 @@ def test_a_label_that_looks_like_an_id_is_taken_or_offered():
         {"x": noise(), "flag": flag, "fault": [f"F{n // 5:02}" for n in range(COUNT)]},
         {"class_id": numbered, "x": noise(), "flag": flag},
     ):
-        with pytest.raises(BoostSVMError, match=r"the label could be .* with 12 values"):
+        with pytest.raises(BoostSVMError, match=r"(?s)the label could be .* with 12 values"):
             boostsvm.load(table(columns))
 
 

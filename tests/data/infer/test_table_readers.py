@@ -136,7 +136,7 @@ def test_a_header_of_numbers_or_marks_is_not_a_row(header, labels):
 @pytest.mark.parametrize("last", [[n * 1.5 for n in range(20)], ["m", "f"] * 10])
 def test_named_ends_that_could_both_be_the_label_stop_the_run(last):
     rows = [[n % 2, n / 7, value] for n, value in enumerate(last)]
-    with pytest.raises(BoostSVMError, match="label=1 or label=3"):
+    with pytest.raises(BoostSVMError, match=r"(?s)label=1 .* label=3\b"):
         boostsvm.load(write("d", joined([["survived", "age", "other"], *rows])))
 
 
@@ -201,7 +201,7 @@ def test_dense_rows_have_their_label_first():
 
 def test_an_ambiguous_label_names_the_candidates():
     data = with_column(["a", "b", "c"] * 8)
-    with pytest.raises(BoostSVMError, match="label=1 or label=5"):
+    with pytest.raises(BoostSVMError, match=r"(?s)label=1 .* label=5 "):
         boostsvm.load(data)
     assert boostsvm.load(data, label=1).schema.classes == ("a", "b", "c")
 
