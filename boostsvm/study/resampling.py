@@ -42,12 +42,10 @@ class Resampling(ABC):
 
 
 def mean_test_to_train(splits: Iterable[RowSplit]) -> float | None:
-    """The mean of the splits' own ratios, or None for a single split.
-
-    A split with few training rows varies most, and so counts for more than in a ratio of sums.
-    """
-    ratios = [len(test) / len(training) for training, test in splits]
-    return sum(ratios) / len(ratios) if len(ratios) > 1 else None
+    """The splits' mean test size over their mean training size, or None for a single split."""
+    sizes = np.array([(len(training), len(test)) for training, test in splits])
+    training_rows, test_rows = sizes.sum(axis=0).tolist()
+    return test_rows / training_rows if len(sizes) > 1 else None
 
 
 def _parted(data: Dataset, rows: RowSplit) -> tuple[Dataset, Dataset]:
@@ -101,8 +99,8 @@ class Holdout(Resampling):
             self.caption, self.test_to_train = f"on one {kind} holdout of {percent}", None
         else:
             self.caption = f"mean ± sd over {repeats} {kind} holdouts of {percent}"
-            tested = sum(len(self._row_split(data.strata, r).test) for r in range(repeats))
-            self.test_to_train = tested / (repeats * len(data) - tested)
+            row_splits = (self._row_split(data.strata, repeat) for repeat in range(repeats))
+            self.test_to_train = mean_test_to_train(row_splits)
 
     def _row_split(self, strata: Ints, repeat: int) -> RowSplit:
         rng = np.random.default_rng([self._seed, repeat])

@@ -44,7 +44,7 @@ def test_without_a_date_a_series_stops_the_comparison_but_no_training(cli):
 def test_the_t_test_allows_for_the_growing_training_sets(cli, work):
     _, record = study(cli, table(DATED), "--folds", 4)
     assert sorted(len(rows) for _, rows in work) == [40, 80, 120, 160]
-    assert record["test_to_train"] == pytest.approx((1 + 1 / 2 + 1 / 3 + 1 / 4) / 4)
+    assert record["test_to_train"] == pytest.approx(40 / 100)
 
 
 def test_a_holdout_is_the_last_share_and_nothing_is_repeated(cli, work):

@@ -12,7 +12,7 @@ from boostsvm.support.arrays import Floats, Ints, dense, distinct
 # Rows that are close in a date are alike from this likeness on. Chance gives about 0.
 _ALIKE = 0.3
 # Without a date, the likeness must be this high, in at least this many columns. Real time series
-# had 0.89 to 0.99. Of 160 other public files, which are often sorted, none had over 0.83.
+# had 0.89 to 0.99. Of about 150 other public files, which are often sorted, none had over 0.83.
 _VERY_ALIKE = 0.87
 _FEWEST_COLUMNS = 2
 # Fewer distinct times than this are batches rather than a series.
