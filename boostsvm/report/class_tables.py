@@ -1,7 +1,5 @@
 """The tables of how each class fared: its recall and precision, and the confusion matrices."""
 
-from collections.abc import Iterator
-
 from boostsvm.report.captions import caption_for, featured_columns, slug
 from boostsvm.report.layout.table import ReportCell, ReportTable
 from boostsvm.study.evidence import confusion
@@ -42,60 +40,57 @@ def class_rates(dataset: SetResult, name: str) -> dict[str, list[float | None]]:
     }
 
 
-def _shown_columns(section: Section) -> tuple[dict[str, str], str]:
-    """The title of each column that the tables show, and a note on a sweep's settings."""
+def _shown_columns(section: Section) -> tuple[dict[str, str], tuple[str, ...]]:
+    """The title of each column that the tables show, and any note on a sweep's settings."""
     columns = {name: section.columns[name] for name in featured_columns(section)}
     if len({column.variant for column in columns.values()}) < len(columns):
-        return {name: column.title for name, column in columns.items()}, ""
+        return {name: column.title for name, column in columns.items()}, ()
     # With one column for each variant, a note can give the settings once for all.
     point = {setting: value for column in columns.values() for setting, value in column.at.items()}
     titles = {name: column.variant_title for name, column in columns.items()}
-    return titles, f"The methods are at {point_text(point)}." if point else ""
+    return titles, (f"The methods are at {point_text(point)}.",) if point else ()
 
 
-def _has_class_tables(dataset: SetResult) -> bool:
+def has_class_tables(dataset: SetResult) -> bool:
     return 0 < len(dataset.record.classes or ()) <= _MAX_CLASSES
 
 
-def rates_tables(manifest: Manifest, section: Section) -> Iterator[ReportTable]:
-    """For each data set, every class's recall and precision."""
-    titles, note = _shown_columns(section)
-    for dataset in filter(_has_class_tables, section.sets):
-        rates = [class_rates(dataset, name) for name in titles]
-        rows = []
-        for code, label in enumerate(dataset.record.classes or ()):
-            for measure in ("recall", "precision"):
-                values = [of_column[measure][code] for of_column in rates]
-                texts = ["n/a" if value is None else f"{value:.2f}" for value in values]
-                rows.append(list(map(ReportCell, [str(label), measure, *texts])))
-        subject = f"Recall and precision (%) of each class in {dataset.name}"
-        yield ReportTable(
-            f"classes-on-{slug(dataset.name)}",
-            caption_for(subject, [dataset], manifest, _POOLED),
-            ["Class", "Measure", *titles.values()],
-            rows,
-            notes=(note,) if note else (),
-            name_columns=2,
-        )
+def rates_table(manifest: Manifest, section: Section, dataset: SetResult) -> ReportTable:
+    """Every class's recall and precision."""
+    titles, notes = _shown_columns(section)
+    rates = [class_rates(dataset, name) for name in titles]
+    rows = []
+    for code, label in enumerate(dataset.record.classes or ()):
+        for measure in ("recall", "precision"):
+            values = [of_column[measure][code] for of_column in rates]
+            texts = ["n/a" if value is None else f"{value:.2f}" for value in values]
+            rows.append(list(map(ReportCell, [str(label), measure, *texts])))
+    subject = f"Recall and precision (%) of each class in {dataset.name}"
+    return ReportTable(
+        f"classes-on-{slug(dataset.name)}",
+        caption_for(subject, [dataset], manifest, _POOLED),
+        ["Class", "Measure", *titles.values()],
+        rows,
+        notes,
+        name_columns=2,
+    )
 
 
-def confusion_tables(manifest: Manifest, section: Section) -> Iterator[ReportTable]:
-    """For each data set whose rows the study stored, all methods' confusion matrices."""
-    titles, note = _shown_columns(section)
-    for dataset in filter(_has_class_tables, section.sets):
-        labels = class_labels(dataset.record)
-        rows = []
-        for name, title in titles.items():
-            if held_out := pooled_rows(dataset.methods[name].folds, with_scores=False):
-                for code, counts in enumerate(confusion(held_out, len(labels) - 1).tolist()):
-                    rows.append(list(map(ReportCell, [title, labels[code], *map(str, counts)])))
-        if rows:
-            legend = f"Columns are the predicted classes. {_POOLED}"
-            yield ReportTable(
-                f"confusion-on-{slug(dataset.name)}",
-                caption_for(f"Confusion matrices of {dataset.name}", [dataset], manifest, legend),
-                ["Method", "True class", *labels[:-1]],
-                rows,
-                notes=(note,) if note else (),
-                name_columns=2,
-            )
+def confusion_table(manifest: Manifest, section: Section, dataset: SetResult) -> ReportTable:
+    """All methods' confusion matrices. It is empty if the study did not store its rows."""
+    titles, notes = _shown_columns(section)
+    labels = class_labels(dataset.record)
+    rows = []
+    for name, title in titles.items():
+        if held_out := pooled_rows(dataset.methods[name].folds, with_scores=False):
+            for code, counts in enumerate(confusion(held_out, len(labels) - 1).tolist()):
+                rows.append(list(map(ReportCell, [title, labels[code], *map(str, counts)])))
+    legend = f"Columns are the predicted classes. {_POOLED}"
+    return ReportTable(
+        f"confusion-on-{slug(dataset.name)}",
+        caption_for(f"Confusion matrices of {dataset.name}", [dataset], manifest, legend),
+        ["Method", "True class", *labels[:-1]],
+        rows,
+        notes,
+        name_columns=2,
+    )

@@ -66,8 +66,10 @@ def write_folder(summary: Summary, folder: Path) -> set[str]:
     tables_by_file = {table.key: [table] for table in tables + other_metrics}
     tables_by_file |= {series.file_stem: series.tables for series in all_series}
     for stem, of_file in tables_by_file.items():
-        content = ownership.TABLE_SIGNATURE + as_latex(of_file)
-        write(f"{ownership.TABLES_FOLDER}/{stem}.tex", content)
+        name = f"{ownership.TABLES_FOLDER}/{stem}.tex"
+        if ownership.is_users_table(folder / name):
+            users_own.add(name)
+        write(name, ownership.TABLE_SIGNATURE + as_latex(of_file))
     further_tables = {"The other metrics": other_metrics}
     further_tables |= {series.heading: series.tables for series in all_series}
 

@@ -21,7 +21,7 @@ REPORT_NAMES = (
     *(file.name for file in DETAIL_FILES),
     *possible_plot_files(),
 )
-# This subfolder has a LaTeX file for each table.
+# This subfolder has the tables as LaTeX files.
 TABLES_FOLDER = "tables"
 # Each of those files starts with this line, which tells it from the user's own.
 TABLE_SIGNATURE = "% Written by boostsvm; needs \\usepackage{booktabs}.\n"
@@ -57,12 +57,18 @@ def users_own_files(folder: Path) -> set[str]:
     return {name for name in present if not _NAMES_WITHOUT_LEDGER.fullmatch(name)}
 
 
+def _is_our_table(path: Path) -> bool:
+    return path.is_file() and path.read_bytes().startswith(TABLE_SIGNATURE.encode())
+
+
+def is_users_table(path: Path) -> bool:
+    return path.exists() and not _is_our_table(path)
+
+
 def remove_stale(folder: Path, fresh: set[Path]) -> None:
     """Delete the report's files that are not `fresh`, so that none can pass for a new result."""
     ours = {folder / name for name in set(REPORT_NAMES) - users_own_files(folder)}
-    for path in (folder / TABLES_FOLDER).glob("*.tex"):
-        if path.is_file() and path.read_bytes().startswith(TABLE_SIGNATURE.encode()):
-            ours.add(path)
+    ours.update(filter(_is_our_table, (folder / TABLES_FOLDER).glob("*.tex")))
     for path in ours - fresh:
         if path.is_file():
             path.unlink()

@@ -63,6 +63,26 @@ def _method_rows(section: Section, omitted_topics: Container[str]) -> Iterator[_
             earlier[title] = own
 
 
+def own_settings_notes(section: Section) -> dict[str, str]:
+    """For each data set that has any, a note on the settings in which the sets differ."""
+    variants = section.variants
+    overall = {title: facts_of(section.sets, columns) for title, columns in variants.items()}
+    notes = {}
+    for dataset in section.sets:
+        titles_by_phrase: dict[str, list[str]] = {}
+        for title, columns in variants.items():
+            for topic, phrase in facts_of([dataset], columns).items():
+                if phrase != overall[title][topic]:
+                    titles_by_phrase.setdefault(phrase, []).append(title)
+        phrases = [
+            phrase if len(titles) == len(variants) else f"{phrase} for {in_words(titles)}"
+            for phrase, titles in titles_by_phrase.items()
+        ]
+        if phrases:
+            notes[dataset.name] = f"On this set: {'; '.join(phrases)}."
+    return notes
+
+
 def _alike_minor_topics(section: Section, manifest: Manifest) -> set[str]:
     first, *others = (manifest.methods[name] for name in section.methods)
     return {

@@ -1,13 +1,14 @@
 """Which tables a report has, and in which files."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from boostsvm.errors import counted
 from boostsvm.metrics import LOG_LOSS, MAE, SENSITIVITY, Metric
-from boostsvm.report.class_tables import confusion_tables, rates_tables
+from boostsvm.report.class_tables import confusion_table, has_class_tables, rates_table
 from boostsvm.report.layout.table import ReportTable
 from boostsvm.report.set_tables import datasets_table
-from boostsvm.report.settings_table import settings_table
+from boostsvm.report.settings_table import own_settings_notes, settings_table
 from boostsvm.report.standings_table import standings_table
 from boostsvm.report.tables import Tables
 from boostsvm.study.results import Manifest
@@ -113,15 +114,28 @@ def other_metric_tables(summary: Summary) -> list[ReportTable]:
     return _with_rows(tables)
 
 
+def _with_note(table: ReportTable, note: str | None) -> ReportTable:
+    return replace(table, notes=(*table.notes, note)) if note else table
+
+
 def table_series(summary: Summary) -> list[TableSeries]:
     manifest = summary.manifest
-    sweeps = TableSeries("sweep-by-set", "The sweep on each data set", [])
-    rates = TableSeries("classes", "Each class's recall and precision", [])
-    confusions = TableSeries("confusion", "Confusion matrices", [])
+    sweeps = []
+    rates = []
+    confusions = []
     for section in summary.sections:
-        if Tables(manifest, section).is_averaged:
-            for dataset in section.sets:
-                sweeps.tables.append(Tables(manifest, section, dataset).scores(section.metric))
-        rates.tables.extend(rates_tables(manifest, section))
-        confusions.tables.extend(confusion_tables(manifest, section))
-    return [series for series in (sweeps, rates, confusions) if series.tables]
+        notes = own_settings_notes(section)
+        for dataset in section.sets:
+            note = notes.get(dataset.name)
+            if Tables(manifest, section).is_averaged:
+                scores = Tables(manifest, section, dataset).scores(section.metric)
+                sweeps.append(_with_note(scores, note))
+            if has_class_tables(dataset):
+                rates.append(_with_note(rates_table(manifest, section, dataset), note))
+                confusions.append(confusion_table(manifest, section, dataset))
+    all_series = [
+        TableSeries("sweep-by-set", "The sweep on each data set", _with_rows(sweeps)),
+        TableSeries("classes", "Each class's recall and precision", rates),
+        TableSeries("confusion", "Confusion matrices", _with_rows(confusions)),
+    ]
+    return [series for series in all_series if series.tables]

@@ -14,6 +14,8 @@ from boostsvm.study.wording import in_words, p_text
 
 # A sentence names at most this many data sets, and counts them if they are more.
 _MAX_NAMED_SETS = 3
+# A sentence gives no figure for a difference of fewer percentage points than this.
+_SMALLEST_POINTS = 0.1
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ class Contest:
         size = abs(self.mean_gain)
         number = np.format_float_positional(size, precision=2, fractional=False, trim="-")
         if self.metric.is_percentage:
+            if size < _SMALLEST_POINTS:
+                return f"less than {_SMALLEST_POINTS} points"
             return f"{number} point" if number == "1" else f"{number} points"
         return f"{number}%" if _is_relative(self.metric, len(self.outcomes)) else number
 

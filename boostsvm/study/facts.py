@@ -1,4 +1,4 @@
-"""What a fit was, in the words of a table's caption. Each phrase is keyed by its option."""
+"""What a fit was, in words for the table of settings. Each phrase is keyed by its option."""
 
 from boostsvm.errors import counted
 from boostsvm.methods.recipe import Recipe
@@ -7,6 +7,7 @@ from boostsvm.model.trained import TrainedModel
 from boostsvm.options.settings import Settings
 from boostsvm.support.arrays import Ints
 
+# How each kind of search is described.
 _SEARCHES = {
     "full": "a full grid search",
     "fast": "a race over the grid",
@@ -14,6 +15,9 @@ _SEARCHES = {
 }
 # These options have phrases of their own below.
 _WORDED = ("kernel", "degree", "sample_size", "search", "metric", "tune_folds")
+# These types of SVM follow from the task, and go without saying.
+_USUAL_SVM_TYPES = ("c-svc", "epsilon-svr")
+# The symbols of the options that a search can tune, in the order of its axes.
 _SYMBOLS = {"cost": "C", "gamma": "γ"}
 
 
@@ -55,9 +59,11 @@ def option_facts(settings: Settings) -> dict[str, str]:
     """Each option that is not at its default, so that nothing that differs goes unsaid."""
     facts = {}
     for name, value in settings.given.items():
-        row, words = Settings.options[name], name.replace("_", " ")
-        if name not in _WORDED and value not in (row.default, "c-svc", "epsilon-svr"):
-            facts[name] = f"with {words}" if value is True else f"{words} {row.spelled(value)}"
+        declared = Settings.options[name]
+        if name in _WORDED or value == declared.default or value in _USUAL_SVM_TYPES:
+            continue
+        words = name.replace("_", " ")
+        facts[name] = f"with {words}" if value is True else f"{words} {declared.spelled(value)}"
     return facts
 
 

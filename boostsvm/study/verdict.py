@@ -94,7 +94,8 @@ def _others_sentence(others: list[Contest]) -> str:
             finding = f"{subject} {'is' if len(titles) == 1 else 'are'} significantly {word}"
             findings.append(f"{finding} on some set" if is_set_by_set else finding)
     if not findings:
-        return f"None of the other {len(others)} differs significantly."
+        nobody = "Neither" if len(others) == 2 else "None"
+        return f"{nobody} of the other {len(others)} differs significantly."
     return f"Of the other {len(others)}, {', and '.join(findings)}."
 
 

@@ -27,6 +27,10 @@ def numbers(count):
     return {f"curve {n}": boostsvm.load(*curve(30, n), task="regression") for n in range(count)}
 
 
+def timed(count):
+    return {f"log {n}": boostsvm.load(*blobs(60, 2, seed=n), time="rows") for n in range(count)}
+
+
 def grouped(count):
     """Each set has another number of groups, and so of folds."""
     return {
@@ -45,6 +49,7 @@ KINDS_OF_STUDY = {
     "noisy holdouts": (classes, 7, {"holdout": 0.3, "repeats": 2, "noise": 0.1, "positive": 1}),
     "many protocols": (grouped, 4, {"noise": 0.1}),
     "probabilities": (classes, 2, {"methods": "bagging,logistic", "probabilities": True}),
+    "time": (timed, 2, {"folds": 2, "noise": 0.1, "positive": 1}),
     "regression": (numbers, 2, {"folds": 2, "repeats": 2}),
     "sweep": (
         classes,
@@ -83,6 +88,11 @@ def test_the_settings_say_what_a_caption_has_no_room_for():
     assert "Kept in one fold" in settings
 
 
+def test_the_caption_says_that_folds_go_forward_in_time():
+    found = boostsvm.compare(timed(2), noise=0.1, **PAIR)
+    assert re.search("forward.*10% of the training labels", found.render().splitlines()[0])
+
+
 def test_the_last_row_has_the_means_and_a_regressions_are_of_r2():
     for data, label, key, decimals in [
         (classes(3), "Mean", "accuracy", 2),
@@ -113,6 +123,13 @@ def test_more_data_sets_give_no_more_files_and_an_older_layouts_files_go():
     boostsvm.compare(classes(5), out="s", **PAIR)
     assert files() == before
     assert Path("s/tables/confusion.tex").read_text("utf-8").count("\\begin{table}") == 5
+
+
+def test_a_users_own_table_is_not_replaced(cli):
+    boostsvm.compare(classes(1), out="s", **PAIR)
+    mine = write("s/tables/settings.tex", "mine")
+    assert "your own tables/settings.tex" in cli("report", "s").err
+    assert mine.read_text() == "mine"
 
 
 def test_the_confusion_table_counts_each_methods_predictions(cli):

@@ -136,7 +136,9 @@ def test_variants_and_data_sets_have_their_own_settings(cli):
 
 def test_the_settings_and_the_verdict_say_what_differs(cli, monkeypatch):
     study = ["compare", "--config", write("c.toml", VARIANTS)]
-    outcome = cli(*study, "--format", "latex")
+    outcome = cli(*study, "--format", "latex", "--out", "s")
+    by_set = re.findall("On this set: (.*)", Path("s/tables/classes.tex").read_text("utf-8"))
+    assert by_set == ["C = 8.", "C = 2."]
     assert "the SVM (linear kernel)" in outcome.err
     facts = ["Tested & over 2 folds", "SVM & linear kernel", "no tuning", "C = 2 to 8"]
     facts += ["Boost-SVM & RBF kernel; 4 rounds; m = 100", "Short & RBF kernel; 2 rounds; m = 50"]

@@ -31,7 +31,7 @@ def wilcoxon(p, is_ahead=True):
         (2.84, 0.123, "beats the SVM by 2.8 points; that is not significant (p = 0.12)"),
         (-12.3, 0.0004, "loses to the SVM by 12 points; that is significant (p < 0.001)"),
         (1.0, 0.047, "beats the SVM by 1 point; that is significant (p = 0.047)"),
-        (-0.004, None, "loses to the SVM by 0.004 points; no test of significance applies"),
+        (-0.004, None, "loses to the SVM by less than 0.1 points; no test of significance applies"),
         (0.0, 1.0, "ties with the SVM"),
     ],
 )

@@ -13,6 +13,7 @@ TABLE_STYLE = """\
 .boostsvm th, .boostsvm td { padding: .15em .6em; font-size: .92em; text-align: right; }
 .boostsvm td { white-space: nowrap; vertical-align: top; }
 .boostsvm .name, .boostsvm .words { text-align: left; }
+.boostsvm .over-spreads { text-align: center; }
 .boostsvm td.words { white-space: normal; max-width: 56em; }
 .boostsvm .after { display: inline-block; text-align: left; white-space: pre; }
 .boostsvm .title { font-weight: bold; margin: 2em 0 .5em; }
@@ -36,6 +37,8 @@ def _row(table: ReportTable, tag: str, contents: list[str]) -> str:
         attributes = ""
         if table.is_left_aligned(column):
             attributes = " class='words'" if column in table.text_columns else " class='name'"
+        elif tag == "th" and any(row[column].spread for row in table.rows):
+            attributes = " class='over-spreads'"
         cells.append(f"<{tag}{attributes}>{content}</{tag}>")
     return f"<tr>{''.join(cells)}</tr>\n"
 

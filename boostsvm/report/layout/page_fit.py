@@ -35,8 +35,8 @@ _SPREAD_FACTOR = 0.95
 _MARK_WIDTH = 6
 # A column of names or words is never wrapped to less than this.
 _MIN_TEXT_WIDTH = 56
-# A header's word is broken if it is wider than this, and than its column's values.
-_MAX_WORD_WIDTH = 60
+# A header takes more than two lines rather than be wider than this.
+_MAX_HEADER_WIDTH = 60
 # A line may end after a space or a separator, or between the parts of a name like AdaBoostSVM.
 _BREAK_POINTS = re.compile(r"(?<=[ _/-])|(?<=[a-z])(?=[A-Z])")
 
@@ -106,14 +106,19 @@ def _values_width(cells: list[ReportCell], style: Style) -> float:
     )
 
 
+def _two_line_width(text: str) -> float:
+    """The least width at which the text takes two lines at most."""
+    ends = [0, *(point.start() for point in _BREAK_POINTS.finditer(text))]
+    return min(max(text_width(text[:end].strip()), text_width(text[end:])) for end in ends)
+
+
 def _full_width(table: ReportTable, column: int, style: Style) -> float:
     """The column's width if none of its cells wraps."""
     width = _values_width([row[column] for row in table.rows], style)
     header = table.headers[column]
     if not style.wraps_headers:
         return max(width, text_width(header))
-    widest_word = max(text_width(word.strip()) for word in _BREAK_POINTS.split(header))
-    return max(width, min(widest_word, _MAX_WORD_WIDTH))
+    return max(width, min(_two_line_width(header), _MAX_HEADER_WIDTH))
 
 
 def _fitted(table: ReportTable, full_widths: dict[int, float]) -> dict[int, float] | None:
