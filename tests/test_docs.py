@@ -30,13 +30,19 @@ def run(*command):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda page: page.name)
 def test_shell_examples_run(page):
-    """Blocks marked `sh`. Those marked `bash` install software or need data from elsewhere."""
+    """Blocks marked `sh`. Those marked `bash` install software or need data from elsewhere.
+
+    A block marked `output` shows what they print.
+    """
     script = "\n".join(blocks(page, "sh"))
     if "svm-predict" in script:
         tool("svm-scale", ROOT / "data" / "iris.libsvm")
     example_files(page)
     shutil.copytree(ROOT / "configs", "configs", ignore=shutil.ignore_patterns("suite"))
-    assert run("bash", "-e", "-c", script)
+    printed = run("bash", "-e", "-c", script)
+    assert printed
+    for shown in blocks(page, "output"):
+        assert shown in printed
 
 
 def test_python_examples_run():
