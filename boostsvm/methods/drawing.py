@@ -33,6 +33,8 @@ def sample_size(settings: Settings, strata: Ints) -> int:
 def bootstrap_sample(weights: Floats, size: int, rng: np.random.Generator) -> Ints:
     """`rng.choice`'s rows, in file order. Sorting before the search is four times as quick."""
     shares = weights.cumsum()
+    if not shares[-1] > 0:
+        raise ValueError("no row can be drawn, since the weights are all 0")
     return (shares / shares[-1]).searchsorted(np.sort(rng.random(size)), "right")
 
 

@@ -1,25 +1,41 @@
 """From what a user gives as a method to the `Method`."""
 
+from collections.abc import Collection
 from importlib import import_module
 
-from boostsvm.errors import BoostSVMError, quoted
+from boostsvm.errors import BoostSVMError, quoted, suggestion
 from boostsvm.methods.method import Method
-from boostsvm.options.declaration import known_name
 from boostsvm.options.settings import METHODS
 from boostsvm.support.outside_code import imported, is_reference, showing_tracebacks
 
 
+def check_method_name(name: str, known: Collection[str]) -> None:
+    if name not in known:
+        cause = f"unknown method {quoted(name)}; {suggestion(name, known)}"
+        raise BoostSVMError(f"{cause} (a method of your own is named MODULE:NAME)")
+
+
+def usual_spelling(name: str) -> str:
+    return name.strip().lower().replace("_", "-")
+
+
 def built_in_method(name: str) -> Method:
-    module = known_name("method", name, METHODS).replace("-", "_")
+    name = usual_spelling(name)
+    check_method_name(name, METHODS)
+    module = name.replace("-", "_")
     return import_module(f"boostsvm.methods.{module}").METHOD
 
 
-def instance_of(given: object) -> object:
-    """A class stands for its instance with the default arguments."""
-    if not isinstance(given, type):
-        return given
-    with showing_tracebacks(f"{given.__name__}()"):
-        return given()
+def learner_of(given: object) -> object:
+    """A class stands for its instance with the default arguments. A user's Method is wrapped."""
+    if isinstance(given, type):
+        with showing_tracebacks(f"{given.__name__}()"):
+            given = given()
+    if isinstance(given, Method) and not type(given).__module__.startswith("boostsvm."):
+        from boostsvm.methods.own_method import OwnMethod
+
+        return OwnMethod(given)
+    return given
 
 
 def method_for(given: object) -> Method:
@@ -31,6 +47,6 @@ def method_for(given: object) -> Method:
     if not issubclass(kind, Method):
         remedy = "derive it from boostsvm.Method; a scikit-learn estimator works in compare only"
         raise BoostSVMError(f"{quoted(given)} is not a method; {remedy}")
-    method = instance_of(found)
+    method = learner_of(found)
     assert isinstance(method, Method)
     return method

@@ -1,8 +1,6 @@
 """A method turns training rows into a predictor. Ours and users' own derive from this class."""
 
-import pickle
 from collections.abc import Iterator
-from copy import deepcopy
 from typing import TYPE_CHECKING, ClassVar
 
 from boostsvm.errors import BoostSVMError, option
@@ -12,7 +10,7 @@ from boostsvm.options.declaration import refusal
 from boostsvm.options.settings import EnsembleOptions, Settings
 from boostsvm.predictors.predictor import Predictor
 from boostsvm.support.arrays import Ints
-from boostsvm.support.outside_code import showing_tracebacks, source_key
+from boostsvm.support.outside_code import source_key
 from boostsvm.svm.problem import rows_with_pairs_up_to
 from boostsvm.tuning.effort import chosen_search
 
@@ -38,31 +36,26 @@ class Method:
     searches = True
 
     # The options that it uses, besides those of an SVM and of a search.
-    options: ClassVar[tuple[str, ...]] = (*EnsembleOptions.options, "seed", "probabilities")
-    # This keys its stored folds. One of ours raises the number when its results change. A user's
-    # has a hash of its source, or None if that cannot tell.
-    version: ClassVar[int | str | None] = 1
+    options: tuple[str, ...] = (*EnsembleOptions.options, "seed", "probabilities")
+    # This keys the stored folds of our own methods. Raise it when the method's results change.
+    version: ClassVar[int] = 1
 
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name", cls.__name__)
         cls.title = vars(cls).get("title", cls.name)
         if not cls.__module__.startswith("boostsvm."):
-            # The hash is taken at import, so that it is of the code that runs. A class that a
-            # function defines also depends on that function's arguments.
-            is_local = "<locals>" in cls.__qualname__
-            cls.version = None if is_local else source_key(cls.__module__)
+            # Noting the source at import lets a later edit be told from the code that runs.
+            source_key(cls.__module__)
 
     def members(self, training: "Training") -> "Members":
         """Yield each round's SVM, from `training.fit`, with its weight in the vote."""
-        raise BoostSVMError(f"{self.name} lacks members(self, training); see docs/extending.md")
+        raise NotImplementedError
 
     def train(self, setup: TrainingSetup) -> TrainingResult:
         """A method whose model is not a vote overrides this, and needs no `members`."""
         from boostsvm.methods.voting import train_vote
 
-        with showing_tracebacks(self.name):
-            # Folds run side by side, so each gets a copy in which it may keep its own state.
-            return train_vote(deepcopy(self).members, setup)
+        return train_vote(self.members, setup)
 
     def train_on_folds(self, setup: TrainingSetup, parts: list[Ints]) -> Iterator[Predictor]:
         """A model of each part of the rows, for calibration."""
@@ -70,13 +63,7 @@ class Method:
 
     def identity(self) -> list[object] | None:
         """What its results depend on besides rows and options, or None if that cannot be told."""
-        try:
-            state = pickle.dumps(vars(self))
-        except (pickle.PicklingError, AttributeError, TypeError):
-            return None
-        if self.version is None or b"__main__" in state:
-            return None
-        return [self.name, self.version, state.hex()] if vars(self) else [self.name, self.version]
+        return [self.name, self.version]
 
     def check(self, request: Settings, regression: bool) -> None:
         """Refuse what it cannot do."""

@@ -74,3 +74,6 @@ class TrainingResult:
     out_of_bag: list[NDArray[Any]] | None = None
     # If so, a run of fewer rounds might differ from this run's first rounds.
     depends_on_rounds: bool = False
+    # These two tell whether a user's method has called `draw`, and whether it has looked at D_i.
+    has_drawn: bool = False
+    has_read_weights: bool = False

@@ -30,13 +30,24 @@ class Training:
         self._solver = MemberSolver(setup)
         self._has_seen_labels = False
         self._has_seen_rounds = False
-        # D_i, which sum to 1. A boosting method replaces them as it goes.
-        self.weights: Floats = setup.starting_weights()
+        self._has_seen_weights = False
+        self._has_drawn = False
+        self._weights = setup.starting_weights()
         # Each round has a stream of its own, made from the seed.
         self.rng: np.random.Generator = setup.rng(1)
 
     def __len__(self) -> int:
         return len(self._setup.problem)
+
+    @property
+    def weights(self) -> Floats:
+        """D_i, which sum to 1. A boosting method replaces them as it goes."""
+        self._has_seen_weights = True
+        return self._weights
+
+    @weights.setter
+    def weights(self, weights: ArrayLike) -> None:
+        self._weights = np.asarray(weights, dtype=float)
 
     @cached_property
     def features(self) -> Matrix:
@@ -51,7 +62,7 @@ class Training:
 
     @cached_property
     def classes(self) -> int:
-        """How many classes the rows hold. It is 0 for a regression."""
+        """How many classes the rows hold, or 0 for a regression. A fold can lack a rare one."""
         problem = self._setup.problem
         return int(np.count_nonzero(np.bincount(problem.targets))) if problem.classes else 0
 
@@ -73,7 +84,9 @@ class Training:
 
     def draw(self) -> Ints:
         """A bootstrap sample: `--sample-size` rows, drawn with replacement by their `weights`."""
-        setup, weights = self._setup, np.asarray(self.weights, dtype=float)
+        self._has_drawn = True
+        setup = self._setup
+        weights = self.weights
         if weights.shape != (len(self),) or not 0 <= weights.min() <= weights.max() < np.inf:
             raise ValueError("training.weights must hold a finite number from 0 for each row")
         if setup.settings.balance:

@@ -52,20 +52,24 @@ def _checked(item: Any, training: Training) -> _Proposal:
     svm, weight = item
     if not (isinstance(weight, Real) and 0 <= float(weight) <= limits.MAGNITUDE):
         raise ValueError(f"a member's weight must be a finite number from 0, not {weight!r}")
-    return _Proposal(svm, float(weight), np.array(training.weights) if svm._solved else None)
+    return _Proposal(svm, float(weight), training._weights.copy() if svm._solved else None)
 
 
 class _Rounds:
     """The method's proposals, up to --rounds. Afterwards, it knows why they ended early."""
 
     def __init__(self, members: Members, training: Training) -> None:
-        self._members, self._training = members, training
+        if not isinstance(members, Iterable):
+            raise TypeError(f"members() must yield its SVMs, but it returned {members!r}")
+        self._members = members
+        self._training = training
         self.stopped = "the method gave no more members"
 
     def __iter__(self) -> Iterator[_Proposal]:
         training, setup = self._training, self._training._setup
-        if isinstance(self._members, Sized) and len(self._members) > setup.settings.rounds:
-            # The weights of a whole list may depend on one another, so it is never cut.
+        # The weights of a whole list may depend on one another, so it is never cut. Reading
+        # `training.rounds` keeps a sweep from cutting it either.
+        if isinstance(self._members, Sized) and len(self._members) > training.rounds:
             cause = f"the method gave {len(self._members)} members"
             raise BoostSVMError(f"{cause}; raise {option('rounds')}, or give training.rounds")
         members = iter(self._members)
@@ -173,7 +177,14 @@ class _Record:
             final_weights, self._setup.starting_weights()
         ):
             final_weights = None
-        return TrainingResult(vote, final_weights, out_of_bag, training._has_seen_rounds)
+        return TrainingResult(
+            vote,
+            final_weights,
+            out_of_bag,
+            depends_on_rounds=training._has_seen_rounds,
+            has_drawn=training._has_drawn,
+            has_read_weights=training._has_seen_weights,
+        )
 
 
 def train_vote(members_of: Callable[[Training], Members], setup: TrainingSetup) -> TrainingResult:

@@ -12,7 +12,7 @@ from boostsvm.data.loading import Data
 from boostsvm.data.sources import samples
 from boostsvm.data.sources.names import short_name
 from boostsvm.errors import BoostSVMError, option
-from boostsvm.options.declaration import check_names
+from boostsvm.methods.lookup import check_method_name
 from boostsvm.options.settings import (
     BASELINES,
     COMPARED_METHODS,
@@ -63,8 +63,9 @@ class Plan:
         asked = self.protocol.methods
         named = [name for name, variant in self.variants.items() if variant.is_named]
         names = dict.fromkeys(map(self.spelled, asked or [*COMPARED_METHODS, *named]))
-        plain_names = [name for name in names if not is_reference(name)]
-        check_names(plain_names, dict.fromkeys([*METHODS, *BASELINES, *named]), "method")
+        for name in names:
+            if not is_reference(name):
+                check_method_name(name, [*METHODS, *BASELINES, *named])
         variants = [self.variants.get(name) or Variant(name, name) for name in names]
         if asked or not regression:
             return variants

@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from boostsvm.errors import BoostSVMError, quoted
-from boostsvm.methods.lookup import built_in_method, instance_of
+from boostsvm.errors import BoostSVMError, quoted, suggestion
+from boostsvm.methods.lookup import built_in_method, check_method_name, learner_of, usual_spelling
 from boostsvm.methods.method import Method
-from boostsvm.options.declaration import check_names
 from boostsvm.options.settings import BASELINES, METHODS, Settings
 from boostsvm.study.results import BASELINE
-from boostsvm.support.outside_code import imported, is_reference
+from boostsvm.support.outside_code import imported, is_reference, local_source_keys
 
 
 def _random_token() -> str:
@@ -26,7 +25,7 @@ class Variant:
     settings: Settings = field(default_factory=Settings)
     # Whether the user chose its name, and so defined it rather than only gave it settings.
     is_named: bool = False
-    # For what came as MODULE:NAME, a hash of that module's source.
+    # Hashes of the user's code in it: of MODULE:NAME's module, or of an estimator's own classes.
     source: tuple[str, ...] = ()
     # This keys the folds of code that cannot be hashed, so that no later run reuses them.
     token: str = field(default_factory=_random_token)
@@ -34,15 +33,23 @@ class Variant:
     @property
     def reference(self) -> str | None:
         """The MODULE:NAME that is yet to be imported, if any."""
-        return (
-            self.learner if isinstance(self.learner, str) and is_reference(self.learner) else None
-        )
+        if isinstance(self.learner, str) and is_reference(self.learner):
+            return self.learner
+        return None
 
     def loaded(self) -> "Variant":
-        if self.reference is None:
+        """The variant with its code imported and hashed."""
+        if self.reference is not None:
+            found, key = imported(self.reference)
+            learner = learner_of(found)
+            if not isinstance(learner, Method) and not hasattr(learner, "get_params"):
+                remedy = "derive it from boostsvm.Method, or name a scikit-learn estimator"
+                raise BoostSVMError(f"{quoted(self.reference)} is not a method; {remedy}")
+            return replace(self, learner=learner, source=(key or self.token,))
+        if isinstance(self.learner, str | Method):
             return self
-        found, key = imported(self.reference)
-        return replace(self, learner=instance_of(found), source=(key or self.token,))
+        keys = local_source_keys(self.learner)
+        return replace(self, source=(self.token,) if keys is None else keys)
 
     @property
     def method(self) -> Method | None:
@@ -53,29 +60,34 @@ class Variant:
 
 
 def built_in_name(name: str) -> str | None:
-    word = name.strip().lower().replace("_", "-")
+    word = usual_spelling(name)
     return word if word in METHODS + BASELINES else None
 
 
-def _checked_name(word: str, hint: str) -> str:
+def _is_method(learner: Any) -> bool:
+    """Whether it is a Method, or a class of them."""
+    return issubclass(learner if isinstance(learner, type) else type(learner), Method)
+
+
+def _checked_name(word: str) -> str:
     """One of our names in its usual spelling, or MODULE:NAME."""
     name = built_in_name(word) or word
     if not is_reference(name):
-        try:
-            check_names([name], METHODS + BASELINES, "method")
-        except BoostSVMError as error:
-            raise BoostSVMError(error.message + hint) from None
+        check_method_name(name, METHODS + BASELINES)
     return name
 
 
 def make_variant(name: str, learner: Any, settings: Settings) -> Variant:
     """Without a `learner`, the name must be a method's own. Nothing is imported yet."""
     if learner is None:
-        learner = _checked_name(name, ' (a variant of your own needs method = "...")')
-    elif isinstance(learner, str):
-        learner = _checked_name(learner, "")
-    elif isinstance(learner, type) and issubclass(learner, Method):
-        learner = instance_of(learner)
+        if not (built_in_name(name) or is_reference(name)):
+            cause = f"unknown method {quoted(name)}; {suggestion(name, METHODS + BASELINES)}"
+            raise BoostSVMError(f'{cause} (a variant of your own needs method = "...")')
+        learner = name
+    if isinstance(learner, str):
+        learner = _checked_name(learner)
+    elif _is_method(learner):
+        learner = learner_of(learner)
     name = built_in_name(name) or name
     is_named = not (isinstance(learner, str) and learner == name)
     if is_named and (built_in_name(name) or name.strip() in ("", BASELINE)):
@@ -84,8 +96,9 @@ def make_variant(name: str, learner: Any, settings: Settings) -> Variant:
 
 
 def _default_name(learner: Any) -> str:
-    kind = learner if isinstance(learner, type) else type(learner)
-    return learner.title if issubclass(kind, Method) else kind.__name__
+    if _is_method(learner) and learner.title:
+        return str(learner.title)
+    return (learner if isinstance(learner, type) else type(learner)).__name__
 
 
 def given_variants(methods: Any) -> tuple[Any, dict[str, Variant]]:

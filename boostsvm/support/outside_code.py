@@ -1,5 +1,7 @@
 """Users' own code: importing it by name, telling when it has changed, and showing its errors."""
 
+import io
+import pickle
 import re
 import sys
 from collections.abc import Iterator
@@ -9,6 +11,8 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from pathlib import Path
+from types import FunctionType
+from typing import Any
 
 from boostsvm.errors import BoostSVMError, OutsideCodeError, quoted
 
@@ -16,6 +20,8 @@ _REFERENCE = re.compile(r"([^\W\d]\w*(?:\.[^\W\d]\w*)*):([^\W\d]\w*)")
 # The top-level modules that `source_key` has met, and that are not installed. A cluster's workers
 # cannot import them, so they are sent along.
 local_modules: set[str] = set()
+# By top-level module, the hash that `source_key` first found.
+_first_keys: dict[str, str] = {}
 
 
 def is_reference(name: str) -> bool:
@@ -132,7 +138,8 @@ def _imports_in(source: bytes) -> Iterator[str]:
 def source_key(module_name: str) -> str | None:
     """A hash of the module's package, and of the local modules that it imports in turn.
 
-    It is None for a script or a notebook, whose source does not tell what it has defined.
+    It is None where the source does not tell what runs: for a script or a notebook, and after an
+    edit, since Python may or may not have loaded that.
     """
     from hashlib import sha256
 
@@ -153,4 +160,45 @@ def source_key(module_name: str) -> str | None:
             local_modules.add(name)
             found = {one for source in sources for one in _imports_in(source)}
             names += sorted(found - {"boostsvm", *names} - sys.stdlib_module_names)
-    return digest.hexdigest()
+    key = digest.hexdigest()
+    return key if _first_keys.setdefault(first, key) == key else None
+
+
+class _ModuleNoter(pickle.Pickler):
+    """While it pickles an object, it notes where its classes and functions were defined."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.modules: set[str] = set()
+
+    def reducer_override(self, part: Any) -> Any:
+        if isinstance(part, type | FunctionType):
+            self.modules.add(str(part.__module__).partition(".")[0])
+        return NotImplemented
+
+
+def _is_library(module: str) -> bool:
+    if module == "boostsvm" or module in sys.stdlib_module_names:
+        return True
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return module != "__main__" and file is not None and _is_installed(Path(file))
+
+
+def local_source_keys(thing: object) -> tuple[str, ...] | None:
+    """The `source_key` of each local module whose code the object holds, if they all have one."""
+    noter = _ModuleNoter(io.BytesIO())
+    try:
+        noter.dump(thing)
+    except (pickle.PicklingError, AttributeError, TypeError, ValueError, RuntimeError):
+        # It holds a lambda, say, or a class that a function defined.
+        return None
+    keys = [source_key(module) for module in sorted(noter.modules) if not _is_library(module)]
+    return None if None in keys else tuple(filter(None, keys))
+
+
+def fingerprint(thing: object) -> str | None:
+    """A hash of the object's state and of the local code in it, or None if that cannot be told."""
+    from hashlib import sha256
+
+    keys = local_source_keys(thing)
+    return None if keys is None else sha256(pickle.dumps((thing, keys))).hexdigest()

@@ -1,6 +1,8 @@
 """A researcher's own method: what it is given, what comes free, and how it is named."""
 
+import importlib
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from boostsvm import BoostSVMError
 from boostsvm.errors import OutsideCodeError
 
 GIVEN = {"cost": 4, "gamma": 0.5}
+SCALED = {**GIVEN, "scale": "minmax"}
 SUBSPACE = "subspace:RandomSubspace"
 STUDY = ["compare", "sample:iris", *FIXED, "--folds", 2, "--rounds", 3]
 
@@ -23,6 +26,7 @@ STUDY = ["compare", "sample:iris", *FIXED, "--folds", 2, "--rounds", 3]
 def page_files(scratch_folder, monkeypatch):
     """The manual's modules, in a folder that the next test does not inherit."""
     monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr("boostsvm.support.outside_code._first_keys", {})
     files = example_files(ROOT / "docs" / "extending.md")
     yield files
     for name in [*files, "mine.py", "parts.py"]:
@@ -132,6 +136,8 @@ def test_a_method_can_stop_with_its_reason():
     ("members", "message"),
     [
         (lambda training: [], "gave no member"),
+        (lambda training: None, "must yield its SVMs"),
+        (lambda training: training.weights.fill(0) or training.draw(), "weights are all 0"),
         (lambda training: [training.fit()], "must give pairs"),
         (lambda training: [(training.fit(), -1)], "finite number from 0"),
         (lambda training: [(training.fit(), np.nan)], "finite number from 0"),
@@ -145,6 +151,132 @@ def test_a_method_can_stop_with_its_reason():
 def test_a_slip_in_a_method_is_named(members, message):
     with pytest.raises((OutsideCodeError, BoostSVMError), match=message):
         boostsvm.train(*blobs(), method=method_of(members), **GIVEN)
+
+
+def bags(training):
+    while True:
+        yield training.fit(training.draw()), 1
+
+
+def test_a_methods_own_attributes_may_have_any_name():
+    method = method_of(bags, train=None, check=True)()
+    vars(method).update(sample_size=7, options={}, version="1.0", identity=None)
+    study = boostsvm.compare(*blobs(), methods=["bagging", method], rounds=3, folds=3, **GIVEN)
+    assert study.results[1]["accuracy"] == study.results[0]["accuracy"]
+    assert boostsvm.train(*blobs(), method=method, rounds=3, **GIVEN).inspect()["members"] == 3
+
+
+def test_a_method_without_members_is_told_so():
+    with pytest.raises(BoostSVMError, match="lacks members"):
+        boostsvm.train(*blobs(), method=type("Mine", (boostsvm.Method,), {"train": bags}))
+
+
+def test_weights_may_be_a_list():
+    def members(training):
+        training.weights = [1 / len(training)] * len(training)
+        svm = training.fit()
+        assert svm.error() == pytest.approx(np.mean(svm.predictions != training.targets))
+        yield svm, 1
+
+    boostsvm.train(*blobs(), method=method_of(members), **GIVEN)
+
+
+def test_a_sweep_never_cuts_a_list():
+    method = method_of(lambda training: [(training.fit(), 1)] * 4)
+    study = boostsvm.compare(*blobs(), methods=[method], vary={"rounds": [2, 5]}, **GIVEN)
+    assert "gave 4 members" in str(study.failures)
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ({"balance": True}, "set draws = False"),
+        ({"sample_size": 20}, "set draws = False"),
+        ({"weight": np.arange(1, 91)}, "weights, which Mine ignores"),
+    ],
+)
+def test_a_method_that_never_draws_cannot_ignore_an_option(option, message):
+    with pytest.raises(BoostSVMError, match=message):
+        boostsvm.train(*blobs(), method=method_of(lambda t: [(t.fit(), 1)]), **GIVEN, **option)
+
+
+def test_without_draws_balance_weighs_c_and_a_sample_size_has_no_effect():
+    points, labels = blobs()
+    labels = np.minimum(labels, 1)
+    method = method_of(lambda training: [(training.fit(), 1)], draws=False)
+    with pytest.warns(boostsvm.DataWarning, match="sample_size has no effect"):
+        own = boostsvm.train(points, labels, method=method, balance=True, sample_size=9, **GIVEN)
+    plain = boostsvm.train(points, labels, method="svm", balance=True, **GIVEN)
+    np.testing.assert_array_equal(own.predict(points), plain.predict(points))
+
+
+SLOTTED = """
+from dataclasses import dataclass
+import boostsvm
+
+@dataclass(slots=True)
+class Mine(boostsvm.Method):
+    feature: int
+
+    def members(self, training):
+        yield training.fit(features=[self.feature]), 1
+"""
+
+
+def test_objects_that_differ_only_in_slots_do_not_share_their_folds():
+    write("mine.py", SLOTTED)
+    sys.path.insert(0, str(Path.cwd()))
+    from mine import Mine
+
+    study = boostsvm.compare("sample:iris", methods={"a": Mine(1), "b": Mine(3)}, folds=2, **SCALED)
+    assert study.results[0]["accuracy"] < 70 < study.results[1]["accuracy"]
+
+
+SCRIPT = """
+import boostsvm, parts, mine
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.svm import SVC
+
+method = mine.Mine()
+method.features = parts.features
+methods = {"own": method, "pipe": make_pipeline(FunctionTransformer(parts.columns), SVC())}
+study = boostsvm.compare("sample:iris", methods=methods, folds=2, out="study", **%r)
+print(*(row["accuracy"] > 80 for row in study.results))
+"""
+PARTS = "def features():\n    return [{0}]\ndef columns(X):\n    return X[:, [{0}]]\n"
+
+
+def test_editing_code_that_an_object_holds_never_returns_stale_folds():
+    write("mine.py", MINE.replace("import parts", "").replace("parts.", "self."))
+    write("script.py", SCRIPT % SCALED)
+
+    def are_accurate(feature):
+        write("parts.py", PARTS.format(feature))
+        return subprocess.check_output([sys.executable, "-B", "script.py"], text=True).split()
+
+    assert are_accurate(1) == ["False", "False"]
+    assert are_accurate(3) == ["True", "True"]
+
+
+def test_reloading_an_imported_module_never_returns_stale_folds():
+    write("mine.py", MINE)
+    write("parts.py", PARTS.format(1))
+
+    def accuracy():
+        study = boostsvm.compare("sample:iris", methods="mine:Mine", folds=2, out="out", **SCALED)
+        return study.results[0]["accuracy"]
+
+    before = accuracy()
+    write("parts.py", PARTS.format(-1))
+    assert accuracy() == before
+    importlib.reload(sys.modules["parts"])
+    assert accuracy() > before + 20
+
+
+def test_in_compare_a_class_that_forgot_its_base_is_told_so(cli):
+    write("mine.py", "class Mine:\n    def members(self, training): ...")
+    assert "derive it from boostsvm.Method" in cli(*STUDY, "--methods", "mine:Mine", status=1).err
 
 
 MINE = """
@@ -197,6 +329,7 @@ def test_an_exception_in_an_estimator_of_ones_own_shows_its_traceback(cli):
         ("subspace:Absent", "subspace.py defines no 'Absent'"),
         ("subspace.py:RandomSubspace", "must be MODULE:NAME"),
         ("rivals:neighbours", "works in compare only"),
+        ("subspace.RandomSubspace", "is named MODULE:NAME"),
     ],
 )
 def test_a_wrong_name_gets_a_plain_message(cli, name, message):
