@@ -125,7 +125,7 @@ class Contest:
         losses = sum(outcome.gain < 0 for outcome in self.outcomes)
         ties = sets - wins - losses
         if ties == sets:
-            return f"ties with {opponent} on all {sets} sets"
+            return f"ties with {opponent} on every set"
         mean_gain = round(self.mean_gain, TIE_DECIMALS)
         if (wins - losses) * mean_gain > 0:
             is_win = wins > losses

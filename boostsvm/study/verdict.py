@@ -90,7 +90,8 @@ def _others_sentence(others: list[Contest]) -> str:
     findings = []
     for is_win, word in ((True, "better"), (False, "worse")):
         if titles := [contest.title for contest in others if contest.has_significant(is_win)]:
-            subject = in_words(titles) if len(titles) <= _MAX_NAMED_COLUMNS else len(titles)
+            count = "all" if len(titles) == len(others) else len(titles)
+            subject = in_words(titles) if len(titles) <= _MAX_NAMED_COLUMNS else count
             finding = f"{subject} {'is' if len(titles) == 1 else 'are'} significantly {word}"
             findings.append(f"{finding} on some set" if is_set_by_set else finding)
     if not findings:

@@ -48,7 +48,7 @@ def test_a_loss_over_many_sets_is_worded_like_a_win():
 
 def test_ties_are_not_passed_off_as_losses():
     assert result([3, 0, 0]).startswith("beats the SVM on 1 of 3 sets (2 ties), by 1 point on")
-    assert result([0, 0, 0]) == "ties with the SVM on all 3 sets"
+    assert result([0, 0, 0]) == "ties with the SVM on every set"
 
 
 def test_many_small_wins_do_not_hide_a_large_loss():
