@@ -10,9 +10,11 @@ import shutil
 import statistics
 import sys
 import tomllib
+from collections import Counter
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 from sets import FOLDER, LARGE_SETS, SPEED_SUITE, data
 from timing import BOOSTSVM, JSON, Run, fastest, peer_command, run_once, run_parts, show, timed
 
@@ -22,6 +24,7 @@ SPARSE_SETS = {"a1a", "w1a", "dna.scale"}
 ACCURACY_SUITE = Path(__file__).resolve().parent.parent / "configs" / "suite-all.toml"
 VARIANTS = ["sklearn", *(["intelex"] if find_spec("sklearnex") else [])]
 NO_FILES = ["-gnuplot", "null", "-out", "null"]
+SVM_GRID = [sys.executable, shutil.which("svm-grid"), "-svmtrain", shutil.which("svm-train")]
 
 
 def highest_index(*paths: Path) -> int:
@@ -45,9 +48,8 @@ def last_number(run: Run) -> float:
 
 def grid() -> None:
     full_rows, fast_rows = [], []
-    tool = [sys.executable, shutil.which("svm-grid"), "-svmtrain", shutil.which("svm-train")]
     for name in SPEED_SUITE:
-        theirs = timed(*tool, *NO_FILES, data(name))
+        theirs = timed(*SVM_GRID, *NO_FILES, data(name))
         peer, best = fastest(peers(name, run="grid", data=data(name)), theirs.seconds)
         if best.cut_short or theirs.seconds < best.seconds:
             peer, best = "svm-grid", theirs
@@ -163,6 +165,54 @@ def a9a_bagging(svm_train: Run) -> None:
     )
 
 
+def write_clusters(path: Path, classes: int, rows_each: int) -> None:
+    """Overlapping normal clusters in 20 features, scaled to [-1, 1]."""
+    rng = np.random.default_rng(0)
+    labels = rng.permutation(np.arange(classes).repeat(rows_each))
+    points = rng.normal(size=(classes, 20))[labels] + rng.normal(size=(len(labels), 20))
+    points /= abs(points).max(axis=0)
+    lines = []
+    for label, point in zip(labels, points, strict=True):
+        features = " ".join(f"{index}:{value:g}" for index, value in enumerate(point, 1))
+        lines.append(f"{label + 1} {features}\n")
+    path.write_text("".join(lines))
+
+
+def write_letters(path: Path, classes: int, rows_each: int) -> None:
+    """The first rows of each of the first letters."""
+    seen: Counter[int] = Counter()
+    lines = []
+    for line in data("letter.scale").read_text().splitlines(keepends=True):
+        label = int(line.split()[0])
+        seen[label] += 1
+        if label <= classes and seen[label] <= rows_each:
+            lines.append(line)
+    path.write_text("".join(lines))
+
+
+def many_classes() -> None:
+    clusters = Path("clusters")
+    write_clusters(clusters, classes=100, rows_each=12)
+    ours = timed(BOOSTSVM, "train", clusters, "--method", "svm", "-o", "m", *JSON)
+    cost, gamma = ours.report["cost"], ours.report["gamma"]
+    theirs = timed("svm-train", "-q", "-c", cost, "-g", gamma, clusters, "clusters.model")
+    show(
+        "train --method svm, with its search, on 100 classes of 12 rows",
+        ["s", "one svm-train fit, s", "in such fits"],
+        [[ours.seconds, theirs.seconds, ours.seconds / theirs.seconds]],
+    )
+
+    letters = Path("letters")
+    write_letters(letters, classes=15, rows_each=24)
+    ours = timed(BOOSTSVM, "grid", *NO_FILES, letters)
+    theirs = timed(*SVM_GRID, *NO_FILES, letters)
+    show(
+        "grid on 15 classes of 24 rows",
+        ["s", "× svm-grid", "same output"],
+        [[ours.seconds, theirs.seconds / ours.seconds, ours.out == theirs.out]],
+    )
+
+
 def memory() -> None:
     rows = []
     for name, (cost, gamma) in LARGE_SETS.items():
@@ -229,4 +279,6 @@ def reading() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(startup, reading, grid, fast_loss, ensembles, predict, large, memory, compare)
+    run_parts(
+        startup, reading, grid, fast_loss, ensembles, predict, large, many_classes, memory, compare
+    )

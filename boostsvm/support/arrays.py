@@ -162,6 +162,13 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
     return np.unique(values, return_counts=True)[0]
 
 
+def starts_run(values: NDArray[Any]) -> Flags:
+    """For each value, whether it is the first of a run of equal ones."""
+    is_first = np.ones(len(values), dtype=bool)
+    is_first[1:] = values[1:] != values[:-1]
+    return is_first
+
+
 def spans(length: int, size: int) -> Iterator[slice]:
     """Consecutive slices of at most `size` items."""
     size = max(1, size)

@@ -185,6 +185,13 @@ def pair_place(low: Any, high: Any, classes: int) -> Any:
     return low * (2 * classes - low - 3) // 2 + high - 1
 
 
+@cache
+def pair_places(classes: int) -> Ints:
+    """`pair_place` as a table by two different classes, in either order."""
+    codes = np.arange(classes)
+    return pair_place(np.minimum.outer(codes, codes), np.maximum.outer(codes, codes), classes)
+
+
 def rival_classes(labels: Ints, classes: int) -> Ints:
     """By slot and row: the classes other than the row's own, in ascending order."""
     slots = np.arange(classes - 1)[:, None]

@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boostsvm.support.arrays import Floats, Ints, count_nonzero, is_dense
+from boostsvm.support.arrays import Floats, Ints, count_nonzero, is_dense, starts_run
 from boostsvm.support.workers import Workers
 from boostsvm.svm.batch import Keep, Outputs, SvmBatch
 from boostsvm.svm.kernels import Kernel
 from boostsvm.svm.points import Points
-from boostsvm.svm.problem import Problem, largest_pair
+from boostsvm.svm.problem import Problem
 from boostsvm.svm.solver import Addresses, FeatureNodes, SolverInput, feature_nodes
 from boostsvm.svm.table import BaseTable, KernelTable, table_bytes
 
@@ -56,6 +56,27 @@ class Workload(NamedTuple):
 
     solves: int
     rows: int
+
+
+class _Room:
+    """Bytes that threads reserve for a while. One that is alone gets as many as it asks for."""
+
+    def __init__(self, size: float) -> None:
+        self._size = size
+        self._reserved = 0
+        self._freed = threading.Condition()
+
+    @contextmanager
+    def reserved(self, size: int) -> Iterator[None]:
+        with self._freed:
+            self._freed.wait_for(lambda: not self._reserved or self._reserved + size <= self._size)
+            self._reserved += size
+        try:
+            yield
+        finally:
+            with self._freed:
+                self._reserved -= size
+                self._freed.notify_all()
 
 
 class GramCache:
@@ -96,9 +117,7 @@ class GramCache:
         base_tables = 0 if self._base is None else 1
         self._most_tables = max(1, int(room // size) - base_tables)
         self._kept_tables = min(keep, self._most_tables)
-        solve_rows = min(largest_pair(problem.strata), workload.rows)
-        solve_bytes = min(table_bytes(solve_rows), self.most_solve_table_bytes)
-        self.room_for_solve_table = threading.Semaphore(max(1, int(room // solve_bytes)))
+        self.room_for_solve_tables = _Room(room)
 
         # The tables are in order of last use, and each has a count of the threads that use it.
         self._tables: dict[Kernel, KernelTable] = {}
@@ -162,22 +181,31 @@ class Gram:
         self._cache = cache
         self._shared_table = shared_table
 
+    def can_table(self, rows: int) -> bool:
+        """Whether a solve on so many rows can have a table: the shared one, or one of its own."""
+        if self._shared_table is not None:
+            return True
+        fits = table_bytes(rows) <= self._cache.most_solve_table_bytes
+        return fits and not self.kernel.loses_precision(self.problem.points)
+
     @contextmanager
-    def solver_input(self, rows: Ints, solves: int, threads: int) -> Iterator[SolverInput]:
-        """The rows as LIBSVM reads them, for so many solves. They are valid inside the block."""
+    def solver_input(
+        self, rows: Ints, solves: int, threads: int, prefers_table: bool = False
+    ) -> Iterator[SolverInput]:
+        """The rows as LIBSVM reads them, which are valid inside the block.
+
+        Without a shared table, they get their own if it is preferred or pays for so many solves.
+        """
         cache = self._cache
         if self._shared_table is not None:
             yield self._tabled(self._shared_table.addresses[cache.places[rows]])
             return
         # Draws are sorted, so the copies of a row are neighbours.
-        is_first_copy = np.diff(rows, prepend=-1) != 0
+        is_first_copy = starts_run(rows)
         distinct = rows[is_first_copy]
-        if (
-            table_bytes(len(distinct)) <= cache.most_solve_table_bytes
-            and cache.table_pays(len(distinct), Workload(solves, len(rows)))
-            and not self.kernel.loses_precision(self.problem.points)
-        ):
-            with cache.room_for_solve_table:
+        wants_table = prefers_table or cache.table_pays(len(distinct), Workload(solves, len(rows)))
+        if wants_table and self.can_table(len(distinct)):
+            with cache.room_for_solve_tables.reserved(table_bytes(len(distinct))):
                 table = KernelTable(self.problem.points[distinct], self.kernel)
                 table.fill()
                 yield self._tabled(table.addresses[np.cumsum(is_first_copy) - 1])

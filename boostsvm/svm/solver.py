@@ -5,10 +5,10 @@ import os
 import platform
 import sys
 import threading
-from collections.abc import Generator, Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import ExitStack
 from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_void_p
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,7 +20,6 @@ from numpy.typing import NDArray
 from boostsvm.errors import BoostSVMError
 from boostsvm.options.settings import KERNELS, SVM_TYPES
 from boostsvm.support.arrays import (
-    Flags,
     Floats,
     Matrix,
     count_nonzero,
@@ -36,12 +35,14 @@ Addresses = NDArray[np.uintp]
 
 # LIBSVM's svm_node.
 NODE = np.dtype([("index", np.int32), ("value", np.float64)], align=True)
-# SMO can overshoot on its way, so a solution counts as free of C only well below the bound.
-_FREE_OF_BOUND = 0.5
+# An infeasible ν is lowered to this share of its limit. At the very limit, there is no margin.
+_NU_HEADROOM = 0.99
 # Feature nodes are made in blocks of about this many, since making them takes thrice their room.
 _BLOCK_NODES = 1 << 18
 # This index marks the node that ends a row.
 _END_OF_ROW = -1
+_INT_BYTES = ctypes.sizeof(c_int)
+_DOUBLE_BYTES = ctypes.sizeof(c_double)
 
 
 class _Problem(ctypes.Structure):
@@ -81,7 +82,7 @@ class _Model(ctypes.Structure):
         ("l", c_int),
         ("SV", c_void_p),
         ("sv_coef", POINTER(c_void_p)),
-        ("rho", POINTER(c_double)),
+        ("rho", c_void_p),
         ("probA", c_void_p),
         ("probB", c_void_p),
         ("prob_density_marks", c_void_p),
@@ -204,6 +205,18 @@ class Formulation:
     # Whether the rows are random draws. A ν that suits all the rows can be infeasible on those.
     on_draws: bool = False
 
+    @property
+    def adapts_nu(self) -> bool:
+        """Whether ν is lowered for each pair of classes for which it is infeasible."""
+        return self.on_draws and self.svm_type == "nu-svc"
+
+    def for_pair(self, smaller_class: int, larger_class: int) -> "Formulation":
+        """The formulation for two classes with so many rows, with ν lowered if it adapts."""
+        nu_limit = 2 * smaller_class / (smaller_class + larger_class)
+        if self.adapts_nu and self.nu >= nu_limit:
+            return replace(self, nu=_NU_HEADROOM * nu_limit)
+        return self
+
 
 class SolverInput(NamedTuple):
     """The rows of one call to LIBSVM, and what the call may use."""
@@ -230,16 +243,10 @@ class Solution(NamedTuple):
     capped: bool
 
 
-def solutions(
-    rows: SolverInput,
-    targets: Floats,
-    costs: Iterable[float],
-    formulation: Formulation,
-    weights: Mapping[int, float],
-) -> Generator[Solution, None, None]:
-    """The problem solved at each cost in turn. `weights` multiply C, by label."""
-    library, kernel = _library(), rows.kernel
-    problem = ctypes.byref(_Problem(len(targets), targets.ctypes.data, rows.addresses.ctypes.data))
+def _parameter(
+    rows: SolverInput, formulation: Formulation, class_weights: Mapping[int, float]
+) -> _Parameter:
+    kernel = rows.kernel
     parameter = _Parameter(
         svm_type=SVM_TYPES.index(formulation.svm_type),
         kernel_type=KERNELS.index("precomputed" if rows.tabled else kernel.name),
@@ -252,55 +259,45 @@ def solutions(
         p=formulation.epsilon,
         shrinking=formulation.shrinking,
     )
-    if any(weight != 1 for weight in weights.values()):
-        parameter.nr_weight = len(weights)
-        parameter.weight_label = (c_int * len(weights))(*weights)
-        parameter.weight = (c_double * len(weights))(*weights.values())
-    library.set_threads(rows.threads)
-    with _silenced:
-        for parameter.C in costs:
-            _this_thread.capped = False
-            address = library.train(problem, ctypes.byref(parameter))
-            model = address.contents
-            count, others = model.l, model.nr_class - 1
-            # LIBSVM numbers rows from 1.
-            support = np.frombuffer(ctypes.string_at(model.sv_indices, 4 * count), np.int32) - 1
-            coef = b"".join(
-                [ctypes.string_at(start, 8 * count) for start in model.sv_coef[:others]]
-            )
-            rho = np.array(model.rho[: others * (others + 1) // 2])
-            library.with_gil.svm_free_and_destroy_model(ctypes.byref(address))
-            yield Solution(
-                support, np.frombuffer(coef).reshape(others, count), rho, _this_thread.capped
-            )
+    if any(weight != 1 for weight in class_weights.values()):
+        parameter.nr_weight = len(class_weights)
+        parameter.weight_label = (c_int * len(class_weights))(*class_weights)
+        parameter.weight = (c_double * len(class_weights))(*class_weights.values())
+    return parameter
 
 
-def solve(
+def _copied(model: _Model, capped: bool) -> Solution:
+    vectors = model.l
+    slots = model.nr_class - 1
+    pairs = model.nr_class * slots // 2
+    row_numbers = ctypes.string_at(model.sv_indices, _INT_BYTES * vectors)
+    coef = [ctypes.string_at(slot, _DOUBLE_BYTES * vectors) for slot in model.sv_coef[:slots]]
+    return Solution(
+        # LIBSVM numbers the rows from 1.
+        np.frombuffer(row_numbers, np.intc) - 1,
+        np.frombuffer(b"".join(coef)).reshape(slots, vectors),
+        np.frombuffer(ctypes.string_at(model.rho, _DOUBLE_BYTES * pairs)),
+        capped,
+    )
+
+
+def solutions(
     rows: SolverInput,
     targets: Floats,
-    costs: Sequence[float],
+    costs: Iterable[float],
     formulation: Formulation,
-    weights: tuple[float, float] = (1.0, 1.0),
-) -> tuple[Floats, Floats, Flags]:
-    """Solve one two-class or regression problem at each of the ascending `costs`.
-
-    Class targets are +1 and -1, and `weights` multiply C for each. Returns, a row for each cost,
-    every row's coefficient, ρ, and whether LIBSVM gave up at its iteration cap.
-    """
-    bounds = 1.0 if weights == (1.0, 1.0) else np.where(targets > 0, *weights)
-    can_settle = formulation.svm_type in ("c-svc", "epsilon-svr") and rows.kernel.is_convex
-    coefficients = np.zeros((len(costs), len(targets)))
-    rho, capped = np.empty(len(costs)), np.zeros(len(costs), dtype=bool)
-    by_label = {1: weights[0], -1: weights[1]}
-    with closing(solutions(rows, targets, costs, formulation, by_label)) as every:
-        for step, (cost, solution) in enumerate(zip(costs, every, strict=True)):
-            (found := coefficients[step]).put(solution.support, solution.coef)
-            rho[step], capped[step] = solution.rho[0], solution.capped
-            if step + 1 < len(costs) and (
-                formulation.svm_type == "nu-svc"
-                or (can_settle and (abs(found) / bounds).max() < cost * _FREE_OF_BOUND)
-            ):
-                # C played no part in this solution, so every larger C has the same one.
-                coefficients[step:], rho[step:], capped[step:] = found, rho[step], capped[step]
-                break
-    return coefficients, rho, capped
+    class_weights: Mapping[int, float],
+) -> Generator[Solution, None, None]:
+    """The problem solved at each cost in turn. `class_weights` multiply C, by label."""
+    library = _library()
+    problem = _Problem(len(targets), targets.ctypes.data, rows.addresses.ctypes.data)
+    parameter = _parameter(rows, formulation, class_weights)
+    library.set_threads(rows.threads)
+    with _silenced:
+        for cost in costs:
+            parameter.C = cost
+            _this_thread.capped = False
+            model = library.train(ctypes.byref(problem), ctypes.byref(parameter))
+            solution = _copied(model.contents, _this_thread.capped)
+            library.with_gil.svm_free_and_destroy_model(ctypes.byref(model))
+            yield solution
