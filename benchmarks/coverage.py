@@ -24,7 +24,7 @@ from boostsvm.api.session import library_call
 from boostsvm.api.studies import run_comparison
 from boostsvm.metrics import metrics_for
 from boostsvm.options.settings import Protocol
-from boostsvm.study.resampling import resampling_for
+from boostsvm.study.protocols import resampling_for
 from boostsvm.support.arrays import Floats, Ints, Targets
 
 RUNS = 500

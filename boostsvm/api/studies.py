@@ -103,8 +103,8 @@ def run_comparison(
     session.warn_no_effect(asked - study.effective_options(), "on this study")
     folder = None if out is None else claim_folder(out, inputs)
     with open_store(folder) as store:
-        # Only a folder's reports show the scores round by round.
-        summary = summarise(study.run(store, with_curves=folder is not None), store)
+        # Only a folder's reports show the scores round by round, and the members' diversity.
+        summary = summarise(study.run(store, with_evidence=folder is not None), store)
         if folder is not None:
             _write(session, summary, folder)
             _refresh_other_metrics(summary.manifest, store, folder)

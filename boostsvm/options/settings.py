@@ -201,9 +201,19 @@ class Settings(SvmOptions, SearchOptions, EnsembleOptions, ProbabilityOptions):
         return "classification" if self.svm_type.endswith("svc") else "regression"
 
 
+class SweepOnlyOptions(Request):
+    """These have no flag of their own, as one value of them would tell little."""
+
+    train_size = Option(
+        1.0,
+        real(1e-9, 1, "a share above 0 and up to 1, such as 0.5"),
+        "Train on this share of each split's training rows.",
+    )
+
+
 def variable_options() -> dict[str, Option[Any]]:
     """The options that --vary can sweep."""
-    return {**Settings.options, "noise": Protocol.options["noise"]}
+    return {**Settings.options, "noise": Protocol.options["noise"], **SweepOnlyOptions.options}
 
 
 class PositiveClass(Request):
@@ -235,7 +245,7 @@ class Protocol(PositiveClass):
     vary = Option[Mapping[str, tuple[Any, ...]] | None](
         None,
         sweep(variable_options, m="sample_size", c="cost"),
-        "Sweep a setting or noise, as in rounds=5,10,20. Repeatable.",
+        "Sweep a setting, noise or train-size, as in rounds=5,10,20. Repeatable.",
     )
     reference = Option[str | None](
         None, text("NAME"), f"What the others are tested against. Default: {REFERENCE}."

@@ -26,6 +26,7 @@ class Wanted(Flag):
     RANKING = auto()
     DECISIONS = auto()
     STAGES = auto()
+    MEMBERS = auto()
 
 
 class Prediction(NamedTuple):
@@ -41,6 +42,8 @@ class Prediction(NamedTuple):
     decisions: Floats | None = None
     # By round and row: the outcome if training had ended after that round.
     stages: Targets | None = None
+    # By member and row: what each member of a vote predicts by itself.
+    members: Targets | None = None
 
     @classmethod
     def of_blocks(cls, blocks: Iterable["Prediction"]) -> "Prediction":

@@ -58,8 +58,8 @@ class SingleSvm(Vote, name="single"):
         workers: Workers,
         decision_weights: Floats | None = None,
     ) -> Prediction:
-        # A lone SVM has no rounds, and so no stages.
-        wanted = self._with_decisions(wanted) & ~Wanted.STAGES
+        # A lone SVM has no rounds, and so no stages or members.
+        wanted = self._with_decisions(wanted) & ~(Wanted.STAGES | Wanted.MEMBERS)
         prediction = super().predict(points, wanted, workers)
         if prediction.decisions is None:
             return prediction._replace(scores=None)

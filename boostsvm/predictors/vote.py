@@ -109,7 +109,8 @@ class Vote(SvmPool, name="vote"):
             decisions = decision_weights @ outputs.decisions
         if outcomes_so_far:
             stages = np.array(outcomes_so_far)[self._members_by_round.clip(1) - 1]
-        return Prediction(ballots.outcome(), shares, None, ranking, decisions, stages)
+        members = outputs.predictions if Wanted.MEMBERS in wanted else None
+        return Prediction(ballots.outcome(), shares, None, ranking, decisions, stages, members)
 
     @property
     def _members_by_round(self) -> Ints:

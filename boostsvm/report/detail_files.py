@@ -1,9 +1,9 @@
-"""The CSV files with a row for each prediction, round, class or threshold.
+"""The CSV files of a study's evidence, such as each prediction, round, class or threshold.
 
 They can be large, so their rows come in blocks, as `csv_blocks` takes them.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from boostsvm.report.class_tables import class_labels, class_rates
 from boostsvm.report.escaping import csv_cell
-from boostsvm.study.evidence import Thresholds, confusion, scored_class
+from boostsvm.study.bias_variance import Decomposition
+from boostsvm.study.diversity import MeanDiversity
+from boostsvm.study.evidence import Reliability, Thresholds, confusion, scored_class
 from boostsvm.study.pooling import pooled_rows
 from boostsvm.study.summary import SetResult, Summary
 
@@ -79,6 +81,25 @@ def _thresholds(dataset: SetResult, name: str) -> Iterator[Block]:
         yield [_labels(dataset, np.full(len(curve.recall), code)), *curve]
 
 
+def _reliability(dataset: SetResult, name: str) -> Iterator[Block]:
+    if bins := dataset.reliabilities.get(name):
+        code = scored_class(dataset.record)
+        yield [None if code is None else _labels(dataset, np.full(len(bins.rows), code)), *bins]
+
+
+def _one_row(values: Iterable[float | None] | None) -> Iterator[Block]:
+    if values is not None:
+        yield [np.array([csv_cell(value)], object) for value in values]
+
+
+def _diversity(dataset: SetResult, name: str) -> Iterator[Block]:
+    return _one_row(dataset.diversities.get(name))
+
+
+def _bias_and_variance(dataset: SetResult, name: str) -> Iterator[Block]:
+    return _one_row(dataset.decompositions.get(name))
+
+
 class DetailFile(NamedTuple):
     name: str
     # The columns that follow those of the data set and the method.
@@ -111,4 +132,7 @@ DETAIL_FILES = (
     DetailFile("confusion.csv", ("truth", "prediction", "rows"), _confusions),
     DetailFile("classes.csv", ("class", "rows", "recall", "precision", "f1"), _classes),
     DetailFile("roc.csv", ("class", *Thresholds._fields), _thresholds),
+    DetailFile("reliability.csv", ("class", *Reliability._fields), _reliability),
+    DetailFile("diversity.csv", MeanDiversity._fields, _diversity),
+    DetailFile("bias-variance.csv", Decomposition._fields, _bias_and_variance),
 )

@@ -113,6 +113,8 @@ def _protocol_rows(section: Section, manifest: Manifest) -> Iterator[_Row]:
     is_noise_varied = "noise" in manifest.sweep
     varied_noise = "the share of the training labels flipped"
     yield "Noise", varied_noise if is_noise_varied else noise_text(manifest)
+    if "train_size" in manifest.sweep:
+        yield "Train size", "the share of each split's training rows that is used"
     yield "Reference", reference_name(section, manifest) if section.rivals else ""
     yield "Significance", tests_text(section, manifest)
 

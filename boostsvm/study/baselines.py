@@ -16,7 +16,8 @@ from boostsvm.methods.recipe import in_force
 from boostsvm.model.checks import check_data, class_weights, refuse_row_weights
 from boostsvm.options.settings import Settings
 from boostsvm.study.facts import option_facts, scaling_fact
-from boostsvm.study.fold import Fold, LearnerOutput, Noise
+from boostsvm.study.fold import Fold, LearnerOutput
+from boostsvm.study.handicap import Handicap
 from boostsvm.study.learners import Learner
 from boostsvm.study.results import FoldResult
 from boostsvm.study.variants import Variant
@@ -116,7 +117,9 @@ class _Choice(NamedTuple):
 
 
 class EstimatorLearner(Learner):
-    def __init__(self, choice: _Choice, variant: Variant, request: Settings, noise: Noise) -> None:
+    def __init__(
+        self, choice: _Choice, variant: Variant, request: Settings, handicap: Handicap
+    ) -> None:
         title, estimator, scale = choice
         self._estimator = estimator
         scaled = request.updated(scale=scale) if request.scale == "auto" else request
@@ -130,7 +133,7 @@ class EstimatorLearner(Learner):
                 remedy = f"leave it out of {option('methods')}, or set that only for other methods"
                 raise BoostSVMError(f"{cause}; {remedy}")
         identity = [_hash(estimator) or variant.token, sklearn.__version__, self._settings.given]
-        super().__init__(title, [*identity, *variant.source], noise)
+        super().__init__(title, [*identity, *variant.source], handicap)
         self.effective = frozenset(_OPTIONS)
 
     def _features(self, values: Matrix, memory: int) -> Matrix:
@@ -218,7 +221,9 @@ class EstimatorLearner(Learner):
         return replace(result, facts=self._facts(), scale=scale, seconds=seconds)
 
 
-def estimator_learner(variant: Variant, data: Dataset, request: Settings, noise: Noise) -> Learner:
+def estimator_learner(
+    variant: Variant, data: Dataset, request: Settings, handicap: Handicap
+) -> Learner:
     """For the name of a baseline, or a caller's estimator."""
     refuse_row_weights(data, "a baseline")
     check_data(data, request)
@@ -227,7 +232,7 @@ def estimator_learner(variant: Variant, data: Dataset, request: Settings, noise:
         estimator = regressor if data.is_regression else classifier
         if estimator is None:
             raise BoostSVMError(f"{given} needs classes; leave it out of {option('methods')}")
-        return EstimatorLearner(_Choice(title, estimator, scale), variant, request, noise)
+        return EstimatorLearner(_Choice(title, estimator, scale), variant, request, handicap)
     if not isinstance(given, base.BaseEstimator):
         cause = f"{quoted(given)} is neither a name nor a scikit-learn estimator"
         raise BoostSVMError(f"{cause}; give {option('methods')} such as SVC(), with its brackets")
@@ -238,4 +243,4 @@ def estimator_learner(variant: Variant, data: Dataset, request: Settings, noise:
     if is_for_other_task:
         wanted = "regressor" if data.is_regression else "classifier"
         raise DataError(data.source, f"{title} does not suit its target; give a {wanted}")
-    return EstimatorLearner(_Choice(title, given, "none"), variant, request, noise)
+    return EstimatorLearner(_Choice(title, given, "none"), variant, request, handicap)

@@ -1,4 +1,4 @@
-"""What the held-out rows of all folds together show: confusions, and ROC and precision curves."""
+"""What the held-out rows of all folds together show: confusions, ROC curves and reliability."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from boostsvm.support.arrays import Flags, Floats, Ints
 
 # A curve with more corners is thinned to about this many.
 _MAX_POINTS = 200
+# Probabilities are sorted into this many bins of equal width.
+_RELIABILITY_BINS = 10
 
 
 class Thresholds(NamedTuple):
@@ -20,6 +22,17 @@ class Thresholds(NamedTuple):
     false_positive_rate: Floats
     recall: Floats
     precision: Floats
+
+
+class Reliability(NamedTuple):
+    """For each bin of probabilities that has any rows. It reaches from above `low` up to `high`."""
+
+    low: Floats
+    high: Floats
+    rows: Ints
+    # The mean probability in the bin, and the share of its rows that truly are of the class.
+    probability: Floats
+    observed: Floats
 
 
 def scored_class(record: SetRecord) -> int | None:
@@ -69,3 +82,21 @@ def class_thresholds(rows: HeldOutRows, record: SetRecord) -> dict[int, Threshol
     codes = range(len(rows.scores)) if only is None else [only]
     curves = {code: thresholds(rows.truth == code, rows.scores[code]) for code in codes}
     return {code: curve for code, curve in curves.items() if curve}
+
+
+def reliability(rows: HeldOutRows, record: SetRecord) -> Reliability:
+    """Of the `scored_class`, or else of each row's likeliest. The scores must be probabilities."""
+    assert rows.scores is not None
+    code = scored_class(record)
+    codes = rows.scores.argmax(axis=0) if code is None else np.full(len(rows.truth), code)
+    probabilities = rows.scores[codes, np.arange(len(codes))]
+    edges = np.arange(_RELIABILITY_BINS + 1) / _RELIABILITY_BINS
+    bins = np.searchsorted(edges[1:-1], probabilities)
+    filled, counts = np.unique(bins, return_counts=True)
+    return Reliability(
+        low=edges[filled],
+        high=edges[filled + 1],
+        rows=counts,
+        probability=np.bincount(bins, probabilities)[filled] / counts,
+        observed=np.bincount(bins, rows.truth == codes)[filled] / counts,
+    )

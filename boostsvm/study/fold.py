@@ -1,7 +1,7 @@
-"""One split's rows, the noise on its training labels, and the work that learners share."""
+"""One split's rows, and the work on them that its learners share."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from boostsvm.metrics import PROBABILITY_METRICS, Tally, metrics_for
 from boostsvm.model.trained import TrainedModel
 from boostsvm.model.trainer import Trainer
 from boostsvm.options.settings import Settings
+from boostsvm.study.handicap import Handicap
 from boostsvm.study.packed import PackedArray
 from boostsvm.study.resampling import Resampling, Split
 from boostsvm.study.results import Answers, FoldResult, SearchResult
@@ -18,44 +19,25 @@ from boostsvm.support.arrays import Floats, Targets
 from boostsvm.support.workers import Workers
 from boostsvm.version import result_key
 
-# Scores of many classes are stored to this step, which more than halves their size.
+# Scores of many classes are rounded to a multiple of this, so that they compress to under half.
 _SCORE_STEP = 2.0**-34
-# Apart from the streams of folds and rounds, which count from 0.
-_NOISE_STREAM = 2**32 - 1
 
 
-class Noise(NamedTuple):
-    """A share of the training labels, each flipped to another class at random."""
-
-    share: float
-    seed: int
-
-    @property
-    def identity(self) -> list[object]:
-        return ["noise", *self] if self.share else []
-
-    def added(self, training: Dataset, split: Split) -> Dataset:
-        if not self.share:
-            return training
-        rng = np.random.default_rng([self.seed, *split, _NOISE_STREAM])
-        rows, classes = len(training), len(training.schema.classes or ())
-        # Drawn for all rows, so that a larger share adds to the flips of a smaller one.
-        is_flipped = rng.permutation(rows) < round(self.share * rows)
-        steps = rng.integers(1, classes, rows) * is_flipped
-        return replace(training, targets=(training.targets + steps) % classes)
-
-
-def search_name(search: Settings, noise: Noise) -> str:
-    return result_key("search", search.given, *noise.identity)
+def search_name(search: Settings, handicap: Handicap) -> str:
+    """A hash that is equal for the searches that would find the same C and γ on a split."""
+    return result_key("search", search.given, *handicap.identity)
 
 
 class LearnerOutput(NamedTuple):
     """A learner's answer on the test rows. All but the outcome are by class and row."""
 
+    # Each row's class code or number.
     outcome: Targets
+    # What AUC sorts the rows by.
     ranking: Floats | None = None
     probabilities: Floats | None = None
-    # What to store, if it reads better than the ranking and orders the rows alike.
+    # These are stored in place of the ranking, if they order the rows alike but mean more to a
+    # reader, as probabilities and decision values do.
     scores: Floats | None = None
 
 
@@ -71,55 +53,80 @@ class LongestRun(NamedTuple):
 
 @dataclass
 class Fold:
+    # The training rows, with the handicap already applied.
     training: Dataset
     test: Dataset
     resampling: Resampling
     split: Split
-    noise: Noise
+    handicap: Handicap
     workers: Workers
+    # The searches that were stored or have been run, by `search_name`.
     searches: dict[str, SearchResult]
-    with_curves: bool
+    # Whether to measure what only a study's folder shows: each round's score, and diversity.
+    with_evidence: bool
+    # The model that was trained last.
     latest: LongestRun | None = None
     _trainers: dict[tuple[str, str], Trainer] = field(default_factory=dict)
 
     def trainer(self, settings: Settings) -> Trainer:
-        # Only the latest is kept, so that a sweep does not hold a copy of the rows for each value.
-        if (key := (settings.scale, settings.kernel)) not in self._trainers:
+        """The trainer that holds the scaled rows and the kernel table for those settings."""
+        key = (settings.scale, settings.kernel)
+        if key not in self._trainers:
+            # Only the latest is kept, or a sweep would hold a copy of the rows for each value.
             self._trainers.clear()
-            self._trainers[key] = Trainer(self.training, *key, self.workers)
+            self._trainers[key] = Trainer(
+                self.training, settings.scale, settings.kernel, self.workers
+            )
         return self._trainers[key]
 
     def seeded(self, settings: Settings) -> Settings:
+        """The settings with this split's own seed."""
         return settings.updated(seed=self.resampling.seed(settings.seed, self.split))
 
     def searched(self, search: Settings) -> SearchResult:
-        if (name := search_name(search, self.noise)) not in self.searches:
-            trainer, started = self.trainer(search), time.perf_counter()
+        """The result of that search, which runs only for the first learner that asks."""
+        name = search_name(search, self.handicap)
+        if name not in self.searches:
+            trainer = self.trainer(search)
+            started = time.perf_counter()
             tuned = trainer.tune(self.seeded(search))
             self.searches[name] = SearchResult(tuned, time.perf_counter() - started)
         return self.searches[name]
 
-    def measured(self, said: LearnerOutput) -> dict[str, float | None]:
-        truth, metrics = self.test.targets, metrics_for(self.test.is_regression)
-        values = {m.name: m.measure(truth, said.outcome, said.ranking) for m in metrics}
-        if said.probabilities is not None:
+    def measured(self, output: LearnerOutput) -> dict[str, float | None]:
+        """Every metric of that answer, by name."""
+        truth = self.test.targets
+        values = {
+            metric.name: metric.measure(truth, output.outcome, output.ranking)
+            for metric in metrics_for(self.test.is_regression)
+        }
+        if output.probabilities is not None:
             for metric in PROBABILITY_METRICS:
-                values[metric.name] = metric.formula(truth, said.probabilities)
+                values[metric.name] = metric.formula(truth, output.probabilities)
         return values
 
-    def scored(self, said: LearnerOutput) -> FoldResult:
-        truth, classes = self.test.targets, len(self.test.schema.classes or ())
-        scores = said.ranking if said.scores is None else said.scores
-        if scores is not None and classes > 2:
-            scores = (scores / _SCORE_STEP).round() * _SCORE_STEP
-        return FoldResult(
-            len(truth),
-            self.measured(said),
-            np.array(Tally.of(truth, said.outcome, classes)).tolist() if classes else None,
-            Answers(
-                PackedArray.of(self.test.lines),
-                PackedArray.of(truth),
-                PackedArray.of(said.outcome),
-                PackedArray.of(scores) if classes and scores is not None else None,
-            ),
+    def scored(self, output: LearnerOutput) -> FoldResult:
+        """The record of that answer: its metrics, and its prediction for each row."""
+        truth = self.test.targets
+        classes = len(self.test.schema.classes or ())
+        tally = None
+        stored_scores = None
+        if classes:
+            tally = np.array(Tally.of(truth, output.outcome, classes)).tolist()
+            stored_scores = _packed_scores(output, classes)
+        answers = Answers(
+            lines=PackedArray.of(self.test.lines),
+            truth=PackedArray.of(truth),
+            outcome=PackedArray.of(output.outcome),
+            scores=stored_scores,
         )
+        return FoldResult(len(truth), self.measured(output), tally, answers)
+
+
+def _packed_scores(output: LearnerOutput, classes: int) -> PackedArray | None:
+    scores = output.ranking if output.scores is None else output.scores
+    if scores is None:
+        return None
+    if classes > 2:
+        scores = (scores / _SCORE_STEP).round() * _SCORE_STEP
+    return PackedArray.of(scores)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from boostsvm.data.dataset import Dataset
 from boostsvm.errors import BoostSVMError, option
+from boostsvm.options.settings import Settings
 from boostsvm.study.fold import Fold, search_name
 from boostsvm.study.learners import Learner
 from boostsvm.study.resampling import Resampling, Split
@@ -17,12 +18,21 @@ from boostsvm.version import result_key
 
 
 class Job(NamedTuple):
-    name: str
+    set_name: str
     split: Split
-    learners: tuple[str, ...]
-    # The stored searches that these learners can use.
+    # The columns that the store lacks on this split.
+    columns: tuple[str, ...]
+    # The stored searches that these columns can use, by `search_name`.
     searches: dict[str, SearchResult]
-    with_curves: bool
+    # As in `Fold`.
+    with_evidence: bool
+
+
+class JobOutcome(NamedTuple):
+    # The results of its learners and searches, by their keys in the store.
+    records: dict[str, FoldResult | SearchResult]
+    # Why the job failed, if it did. It is not raised, as one data set must not stop the others.
+    failure: str | None = None
 
 
 @dataclass(frozen=True)
@@ -32,54 +42,86 @@ class Experiment:
     data: Dataset
     # A hash of the rows, of how they are held together, and of their order in time.
     fingerprint: str
+    # By the name of the column.
     learners: dict[str, Learner]
     resampling: Resampling
 
     def key(self, split: Split, identity: str) -> str:
+        """Where the store keeps the result of a learner or a search on that split."""
         return result_key(self.fingerprint, self.resampling.identity, split, identity)
 
-    def searches(self, names: Iterable[str]) -> dict[str, Learner]:
-        """By the name of each search that those learners need, one that needs it."""
-        learners = (self.learners[name] for name in names)
-        return {search_name(one.search, one.noise): one for one in learners if one.search}
+    def searches(self, columns: Iterable[str]) -> dict[str, Settings]:
+        """The searches that those columns need, by `search_name`."""
+        learners = (self.learners[column] for column in columns)
+        return {
+            search_name(learner.search, learner.handicap): learner.search
+            for learner in learners
+            if learner.search
+        }
 
-    def missing_jobs(self, name: str, store: Store, with_curves: bool) -> Iterator[Job]:
+    def missing_jobs(self, set_name: str, store: Store, with_evidence: bool) -> Iterator[Job]:
+        """A job for each split on which the store lacks some column."""
         for split in self.resampling.splits:
             missing = tuple(
                 column
                 for column, learner in self.learners.items()
                 if store.get(self.key(split, learner.identity), FoldResult) is None
             )
-            found = {n: store.get(self.key(split, n), SearchResult) for n in self.searches(missing)}
-            if missing:
-                stored = {n: one for n, one in found.items() if one}
-                yield Job(name, split, missing, stored, with_curves)
+            if not missing:
+                continue
+            stored_searches = {}
+            for name in self.searches(missing):
+                if found := store.get(self.key(split, name), SearchResult):
+                    stored_searches[name] = found
+            yield Job(set_name, split, missing, stored_searches, with_evidence)
 
 
 def _in_sharing_order(learners: list[Learner]) -> list[Learner]:
-    """Each once; by noise, and with each family together, from its longest run down."""
+    """The distinct learners, in the order in which they share the most work.
+
+    Those with one handicap come together, as they train on the same rows. So do those of one
+    family, with the most rounds first, as the others' models are cut from that one.
+    """
     families = [learner.family for learner in learners]
-    different = {learner.identity: learner for learner in learners}.values()
-    return sorted(different, key=lambda one: (one.noise, families.index(one.family), -one.rounds))
+
+    def place(learner: Learner) -> tuple[object, ...]:
+        return learner.handicap, families.index(learner.family), -learner.rounds
+
+    distinct = {learner.identity: learner for learner in learners}
+    return sorted(distinct.values(), key=place)
 
 
-def run_job(
-    experiments: Mapping[str, Experiment], job: Job, workers: Workers
-) -> dict[str, object] | str:
-    """The job's results by key, or why it failed: one data set must not stop the others."""
-    one, split, searches = experiments[job.name], job.split, dict(job.searches)
-    learners = _in_sharing_order([one.learners[name] for name in job.learners])
-    results: dict[str, FoldResult] = {}
+def _results(
+    experiment: Experiment, job: Job, workers: Workers
+) -> dict[str, FoldResult | SearchResult]:
+    """By the identity of each learner, and by the name of each search."""
+    learners = _in_sharing_order([experiment.learners[column] for column in job.columns])
+    training, test = experiment.resampling.rows(experiment.data, job.split)
+    searches = dict(job.searches)
+    fold_results = {}
+    for handicap, its_learners in groupby(learners, key=lambda learner: learner.handicap):
+        fold = Fold(
+            training=handicap.applied(training, job.split),
+            test=test,
+            resampling=experiment.resampling,
+            split=job.split,
+            handicap=handicap,
+            workers=workers,
+            searches=searches,
+            with_evidence=job.with_evidence,
+        )
+        for learner in its_learners:
+            fold_results[learner.identity] = learner.fit(fold)
+    return {**fold_results, **searches}
+
+
+def run_job(experiments: Mapping[str, Experiment], job: Job, workers: Workers) -> JobOutcome:
+    experiment = experiments[job.set_name]
     try:
-        training, test = one.resampling.rows(one.data, split)
-        for noise, alike in groupby(learners, key=lambda learner: learner.noise):
-            noisy = noise.added(training, split)
-            fold = Fold(
-                noisy, test, one.resampling, split, noise, workers, searches, job.with_curves
-            )
-            results |= {learner.identity: learner.fit(fold) for learner in alike}
+        results = _results(experiment, job, workers)
     except BoostSVMError as error:
-        return error.message
+        return JobOutcome({}, error.message)
     except MemoryError:
-        return f"{job.name}: out of memory; lower {option('memory')} or {option('jobs')}"
-    return {one.key(split, name): record for name, record in {**results, **searches}.items()}
+        remedy = f"lower {option('memory')} or {option('jobs')}"
+        return JobOutcome({}, f"{job.set_name}: out of memory; {remedy}")
+    return JobOutcome({experiment.key(job.split, name): one for name, one in results.items()})

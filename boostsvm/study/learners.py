@@ -7,12 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from boostsvm.methods.recipe import Recipe
-from boostsvm.metrics import STUDY_METRICS, Tally, metrics_for
+from boostsvm.metrics import MAE, MSE, STUDY_METRICS, Tally
 from boostsvm.model.trained import TrainedModel
 from boostsvm.options.settings import Settings
 from boostsvm.predictors.predictor import Prediction, Wanted
+from boostsvm.study.diversity import measure_diversity
 from boostsvm.study.facts import model_facts
-from boostsvm.study.fold import Fold, LearnerOutput, LongestRun, Noise
+from boostsvm.study.fold import Fold, LearnerOutput, LongestRun
+from boostsvm.study.handicap import Handicap
 from boostsvm.study.packed import PackedArray
 from boostsvm.study.results import BASELINE, FoldResult, SearchResult
 from boostsvm.support.arrays import Targets
@@ -30,11 +32,11 @@ class Learner(ABC):
     # The names of the options that can change its results.
     effective: frozenset[str] = frozenset()
 
-    def __init__(self, title: str, identity: list[object], noise: Noise) -> None:
+    def __init__(self, title: str, identity: list[object], handicap: Handicap) -> None:
         self.title = title
-        self.noise = noise
+        self.handicap = handicap
         # A hash of all that its results depend on besides the rows.
-        self.identity = result_key(*identity, *noise.identity)
+        self.identity = result_key(*identity, *handicap.identity)
         # Learners of one family differ in their rounds alone.
         self.family = self.identity
 
@@ -45,8 +47,8 @@ class Learner(ABC):
 class Majority(Learner):
     """Always predicts the commonest training class, or the mean target."""
 
-    def __init__(self, noise: Noise) -> None:
-        super().__init__("Majority", [BASELINE], noise)
+    def __init__(self, handicap: Handicap) -> None:
+        super().__init__("Majority", [BASELINE], handicap)
 
     def fit(self, fold: Fold) -> FoldResult:
         targets, classes = fold.training.targets, fold.training.schema.classes
@@ -57,10 +59,10 @@ class Majority(Learner):
         return fold.scored(LearnerOutput(commonest, np.zeros((len(classes), rows))))
 
 
-def _predicted(model: TrainedModel, fold: Fold, with_stages: bool = False) -> Prediction:
+def _predicted(model: TrainedModel, fold: Fold, with_evidence: bool = False) -> Prediction:
     wanted = Wanted.RANKING | Wanted.PROBABILITIES
-    if with_stages:
-        wanted |= Wanted.STAGES
+    if with_evidence:
+        wanted |= Wanted.STAGES | Wanted.MEMBERS
     if len(model.class_names) == 2:
         # A lone SVM's scores are its decision values, which read better than its ranking.
         wanted |= Wanted.SCORES
@@ -80,9 +82,10 @@ def _output(prediction: Prediction) -> LearnerOutput:
 
 
 def _regression_curves(stages: Targets, truth: Targets) -> dict[str, PackedArray]:
+    """The curves of RMSE and R² are not stored, since they follow from that of MSE."""
     return {
         metric.name: PackedArray.of(np.array([metric.measure(truth, s) for s in stages], float))
-        for metric in metrics_for(regression=True)
+        for metric in (MSE, MAE)
     }
 
 
@@ -119,15 +122,15 @@ def _rounds_run(model: TrainedModel) -> int:
 
 
 class MethodLearner(Learner):
-    def __init__(self, recipe: Recipe, source: list[object], noise: Noise) -> None:
+    def __init__(self, recipe: Recipe, source: list[object], handicap: Handicap) -> None:
         """`source` tells the method's code apart from any other."""
         given = recipe.settings.given
-        super().__init__(recipe.method.title, [*source, given], noise)
+        super().__init__(recipe.method.title, [*source, given], handicap)
         self.recipe = recipe
         self.search = recipe.search
         self.rounds = given.get("rounds", 0)
         self.effective = recipe.effective
-        self.family = result_key(*source, {**given, "rounds": None}, *noise.identity)
+        self.family = result_key(*source, {**given, "rounds": None}, *handicap.identity)
 
     def _cut_from(self, run: LongestRun) -> TrainedModel | None:
         """Its model as the first rounds of a longer run, if that is exactly what it would train."""
@@ -154,10 +157,14 @@ class MethodLearner(Learner):
     def fit(self, fold: Fold) -> FoldResult:
         searched = fold.searched(self.search) if self.search else None
         run, model = self._trained(fold, searched)
-        prediction = _predicted(model, fold, fold.with_curves)
+        prediction = _predicted(model, fold, fold.with_evidence)
         result = fold.scored(_output(prediction))
         if prediction.stages is not None:
             result = _with_curves(result, prediction.stages, run, fold)
+        if prediction.members is not None:
+            classes = len(model.class_names)
+            diversity = measure_diversity(prediction.members, fold.test.targets, classes)
+            result = replace(result, diversity=diversity)
         tuning_seconds = searched.seconds if searched else 0.0
         share_of_run = _rounds_run(model) / _rounds_run(run.model)
         return replace(

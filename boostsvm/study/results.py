@@ -29,6 +29,21 @@ class Answers:
 
 
 @dataclass(frozen=True)
+class Diversity:
+    """The members of a vote on a fold's test rows. What takes a pair is None for a lone member."""
+
+    # Their mean error, in percent or as an MSE.
+    member_error: float
+    # For a pair, on average: the percentage of rows on which the two differ, or for a regression
+    # their mean squared difference.
+    disagreement: float | None = None
+    # Cohen's κ of a pair, on average. A regression has none.
+    kappa: float | None = None
+    # Two rows: the κ and the mean error of each of some pairs.
+    pairs: PackedArray | None = None
+
+
+@dataclass(frozen=True)
 class FoldResult:
     """One learner on one split."""
 
@@ -58,6 +73,7 @@ class FoldResult:
     tuning_seconds: float = 0.0
     # Whether the model was cut from a longer run, and has its share of that run's time.
     is_cut: bool = False
+    diversity: Diversity | None = None
 
 
 @dataclass(frozen=True)

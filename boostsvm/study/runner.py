@@ -1,257 +1,170 @@
 """Run a plan as a flat list of jobs, storing each fold as it finishes."""
 
-from collections.abc import Iterator
-from contextlib import nullcontext
-from copy import copy
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 
-import numpy as np
-
-from boostsvm.data.dataset import Dataset
-from boostsvm.data.infer.giveaways import warn_of_giveaway
-from boostsvm.data.loading import load_training, load_unseen
-from boostsvm.errors import (
-    BoostSVMError,
-    DataError,
-    UnclearScaling,
-    names_an_option,
-    option,
-    quoted,
-)
-from boostsvm.model.checks import checked_recipe, warn_of_strays
-from boostsvm.options.settings import REFERENCE, Protocol, Settings
-from boostsvm.splitting.time_order import ranks_of
+from boostsvm.errors import BoostSVMError, option, quoted
+from boostsvm.options.settings import REFERENCE, Protocol, variable_options
 from boostsvm.study.columns import check_reference, swept_columns
-from boostsvm.study.fold import Noise
-from boostsvm.study.jobs import Experiment, Job, run_job
-from boostsvm.study.learners import Learner, Majority, MethodLearner
-from boostsvm.study.plan import Plan, Point, Source
+from boostsvm.study.jobs import Experiment, Job, JobOutcome, run_job
+from boostsvm.study.plan import Plan
 from boostsvm.study.positive_class import check_positive
-from boostsvm.study.protocols import resampling_for
-from boostsvm.study.results import BASELINE, Manifest, MethodColumn, RowGroups, SetRecord
+from boostsvm.study.preparation import PreparedSet, fixed_noise, prepare_sets
+from boostsvm.study.results import Manifest, MethodColumn, SetRecord
 from boostsvm.study.store import MANIFEST, Store
-from boostsvm.study.variants import Variant
-from boostsvm.support.progress import Listener
 from boostsvm.support.workers import Workers
 from boostsvm.svm.table import table_bytes
 from boostsvm.tuning.effort import guess_seconds
-from boostsvm.version import result_key, runtime_versions
+from boostsvm.version import runtime_versions
 
-# A job holds a kernel table and its distances, and LIBSVM's cache beside them.
+# A job takes the memory of about this many kernel tables: its own, the distances that it is made
+# from, and LIBSVM's cache.
 _TABLES_IN_A_JOB = 4
-
-_FOR_ONE_SET = f" (an option holds for every set; {option('config')} gives each its own)"
-
-
-class _WithoutNotes(Listener):
-    def __init__(self, listener: Listener) -> None:
-        self._listener = listener
-
-    def warn(self, message: str) -> None:
-        self._listener.warn(message)
+# These options are never warned of as having no effect. The first three act on the study and not on
+# a learner. Boost-plus has the probabilities that were asked for, though not through that option.
+_ALWAYS_EFFECTIVE = ("metric", "noise", "train_size", "probabilities")
 
 
-@dataclass(frozen=True)
-class _Prepared:
-    """A data set that is read and checked. The names of its columns depend on all sets."""
-
-    experiment: Experiment
-    record: SetRecord
-    # By variant, its learner at each point of the sweep.
-    learners: dict[str, list[Learner]]
-
-
-def _learner(variant: Variant, data: Dataset, plan: Plan, source: Source, point: Point) -> Learner:
-    request = plan.settings_for(variant.name, source, point)
-    noise = Noise(point.get("noise", plan.protocol.noise), plan.settings_for(None, source).seed)
-    if noise.share and data.is_regression:
-        cause = f"a regression has no labels to flip; leave out {option('noise')}"
-        raise DataError(data.source, cause)
-    if (method := variant.method) is not None:
-        code = [*(method.identity() or [variant.token]), *variant.source]
-        return MethodLearner(checked_recipe(data, method, request), code, noise)
-    from boostsvm.study.baselines import estimator_learner
-
-    return estimator_learner(variant, data, request, noise)
-
-
-def _prepared(source: Source, plan: Plan, workers: Workers) -> _Prepared:
-    settings = plan.settings_for(None, source)
-    data = load_training(source.data, None, source.read.implied_by(settings), workers)
-    learners = {
-        variant.name: [_learner(variant, data, plan, source, point) for point in plan.points]
-        for variant in plan.variants_for(data.is_regression)
-    }
-    every_learner = (one for of_variant in learners.values() for one in of_variant)
-    recipes = (one.recipe for one in every_learner if isinstance(one, MethodLearner))
-    warn_of_strays(data, recipes, workers.listener)
-    test = None
-    if source.test is not None:
-        test = load_unseen(
-            source.test, None, data.schema, source.read.for_test, workers, labelled=True
-        )
-    resampling = resampling_for(data, test, plan.protocol, settings.seed)
-    for warning in resampling.warnings:
-        workers.listener.warn(f"{data.source}: {warning}")
-    rows = fingerprint = data.fingerprint()
-    if (grouping := data.grouping()) or not data.groups_repeats:
-        rows = result_key(fingerprint, grouping and grouping.codes.tolist(), data.groups_repeats)
-    if data.time_order is not None:
-        rows = result_key(rows, "time", ranks_of(data.time_order.times).tolist())
-    own = {k: v for k, v in source.settings.given.items() if k not in plan.overrides.given}
-    record = SetRecord(
-        source.name,
-        None,
-        source.read.values(),
-        data.source,
-        test.source if test else None,
-        (fingerprint, *([test.fingerprint()] if test else [])),
-        len(data),
-        data.schema.classes,
-        data.features.shape[1],
-        () if data.is_regression else tuple(np.bincount(data.targets).tolist()),
-        data.schema.label.title if data.schema.label else None,
-        source.positive or plan.protocol.positive,
-        {name: Settings.options[name].spelled(value) for name, value in own.items()},
-        resampling.caption,
-        resampling.held_together,
-        resampling.test_to_train,
-        list(resampling.splits),
-        giveaway=warn_of_giveaway(data, workers.listener),
-        groups=RowGroups.of(data.lines, grouping.codes) if grouping and not test else None,
-    )
-    majority = Majority(Noise(_fixed_noise(plan.protocol), settings.seed))
-    return _Prepared(Experiment(data, rows, {BASELINE: majority}, resampling), record, learners)
-
-
-def _fixed_noise(protocol: Protocol) -> float:
-    return 0.0 if "noise" in (protocol.vary or {}) else protocol.noise
-
-
-def _sweep(protocol: Protocol) -> dict[str, list[str]]:
-    rows, varied = Settings.options | Protocol.options, protocol.vary or {}
-    return {name: list(map(rows[name].spelled, values)) for name, values in varied.items()}
+def _sweep_as_text(protocol: Protocol) -> dict[str, list[str]]:
+    options = variable_options()
+    varied = protocol.vary or {}
+    return {name: list(map(options[name].spelled, values)) for name, values in varied.items()}
 
 
 def _columns(
-    plan: Plan, points: list[dict[str, str]], sets: list[_Prepared]
+    plan: Plan, points: list[dict[str, str]], sets: list[PreparedSet]
 ) -> dict[str, MethodColumn]:
+    """The study's columns by name: each variant's, at the points of the sweep that change it."""
     columns: dict[str, MethodColumn] = {}
     for variant in plan.variants_for(regression=False):
-        if by_set := [one.learners[variant.name] for one in sets if variant.name in one.learners]:
-            identities = [tuple(one.identity for one in at) for at in zip(*by_set, strict=True)]
-            title = variant.name if variant.is_named else by_set[0][0].title
-            titles = {column.variant_title for column in columns.values()}
-            if variant.source and title in titles:
-                # Two objects of one class have the same title, but not the same MODULE:NAME.
-                title = variant.name
-            if title in titles:
-                raise BoostSVMError(f"two methods are headed {quoted(title)}; rename your variant")
-            columns |= swept_columns(variant.name, title, points, identities)
+        # A variant that needs classes has no learners on a regression.
+        learners_by_set = [
+            prepared.learners[variant.name]
+            for prepared in sets
+            if variant.name in prepared.learners
+        ]
+        if not learners_by_set:
+            continue
+        title = variant.name if variant.is_named else learners_by_set[0][0].title
+        titles = {column.variant_title for column in columns.values()}
+        if variant.source and title in titles:
+            # Two objects of one class have the same title, but not the same MODULE:NAME.
+            title = variant.name
+        if title in titles:
+            raise BoostSVMError(f"two methods are headed {quoted(title)}; rename your variant")
+        # Two points share a column only if they give the same models on every set.
+        identities = [
+            tuple(learner.identity for learner in at_point)
+            for at_point in zip(*learners_by_set, strict=True)
+        ]
+        columns |= swept_columns(variant.name, title, points, identities)
     return columns
 
 
-def _finished(
+def _reference(plan: Plan, columns: dict[str, MethodColumn]) -> str:
+    """The one that was asked for; or else the plain SVM if it runs, or else the first method."""
+    has_plain_svm = any(column.variant == REFERENCE for column in columns.values())
+    default = REFERENCE if has_plain_svm else plan.variants_for(regression=False)[0].name
+    reference = plan.spelled(plan.protocol.reference or default)
+    check_reference(reference, columns)
+    return reference
+
+
+def _manifest_without_sets(plan: Plan, sets: list[PreparedSet]) -> Manifest:
+    protocol = plan.protocol
+    shared_settings = plan.settings_for()
+    manifest = Manifest(
+        versions=runtime_versions(),
+        seed=shared_settings.seed,
+        metric=shared_settings.metric,
+        folds=protocol.folds if isinstance(protocol.folds, int) else len(sets[0].record.splits),
+        repeats=protocol.repeats,
+        methods={},
+        columns={},
+        datasets=[],
+        holdout=protocol.holdout,
+        noise=fixed_noise(protocol),
+        sweep=_sweep_as_text(protocol),
+    )
+    columns = _columns(plan, manifest.points, sets)
+    points = plan.points
+    requests = {
+        name: plan.settings_for(column.variant, None, points[column.points[0]]).values()
+        for name, column in columns.items()
+    }
+    return replace(manifest, methods=requests, columns=columns, reference=_reference(plan, columns))
+
+
+def _with_columns(prepared: PreparedSet, columns: dict[str, MethodColumn]) -> Experiment:
+    """The set's experiment, with a learner for each column that suits the set."""
+    learners = dict(prepared.experiment.learners)
+    for name, column in columns.items():
+        if column.variant in prepared.learners:
+            learners[name] = prepared.learners[column.variant][column.points[0]]
+    return replace(prepared.experiment, learners=learners)
+
+
+def _result_keys(experiment: Experiment) -> dict[str, list[str]]:
+    splits = experiment.resampling.splits
+    return {
+        column: [experiment.key(split, learner.identity) for split in splits]
+        for column, learner in experiment.learners.items()
+    }
+
+
+def _run_jobs(
     experiments: dict[str, Experiment], jobs: list[Job], workers: Workers
-) -> Iterator[tuple[Job, dict[str, object] | str]]:
-    """Small jobs run side by side; one that is alone, or needs the memory, gets every core."""
-    small: list[Job] = []
-    large: list[Job] = []
+) -> Iterator[tuple[Job, JobOutcome]]:
+    """Small jobs run side by side. One that is alone, or needs the memory, gets every core."""
 
-    def need(job: Job) -> int:
-        return _TABLES_IN_A_JOB * table_bytes(len(experiments[job.name].data))
+    def bytes_needed(job: Job) -> int:
+        return _TABLES_IN_A_JOB * table_bytes(len(experiments[job.set_name].data))
 
+    side_by_side = []
+    one_at_a_time = []
     for job in jobs:
-        (small if workers.spreads(len(jobs), need(job)) else large).append(job)
-    yield from workers.run(run_job, experiments, small, need)
-    for job in large:
+        if workers.spreads(len(jobs), bytes_needed(job)):
+            side_by_side.append(job)
+        else:
+            one_at_a_time.append(job)
+    yield from workers.run(run_job, experiments, side_by_side, bytes_needed)
+    for job in one_at_a_time:
         yield job, run_job(experiments, job, workers)
 
 
-def _guess_job_seconds(one: Experiment, job: Job) -> float:
+def _guess_job_seconds(experiment: Experiment, job: Job) -> float:
     """A first guess, from the searches that the job still needs."""
-    wanted = [
-        each.search for n, each in one.searches(job.learners).items() if n not in job.searches
-    ]
-    rows, classes = len(one.data), len(one.data.schema.classes or ())
-    return sum(guess_seconds(search, rows, classes) for search in wanted if search)
+    rows = len(experiment.data)
+    classes = len(experiment.data.schema.classes or ())
+    searches = experiment.searches(job.columns)
+    missing = (search for name, search in searches.items() if name not in job.searches)
+    return sum((guess_seconds(search, rows, classes) for search in missing), 0.0)
 
 
 class Study:
     """A plan with its data read and checked."""
 
     def __init__(self, plan: Plan, workers: Workers) -> None:
-        self._plan, self._workers = plan, workers
+        self._workers = workers
+        sets, errors = prepare_sets(plan, workers)
+        check_positive([prepared.record for prepared in sets])
+        self._outline = _manifest_without_sets(plan, sets)
+        # Every set has a record, in the plan's order. Only one that was read has an experiment.
+        self._records = {
+            source.name: SetRecord(source.name, errors.get(source.name), source.read.values())
+            for source in plan.sources
+        }
         self._experiments: dict[str, Experiment] = {}
-        self._records: dict[str, SetRecord] = {}
-        first = plan.variants_for(regression=False)[0].name
-        shared, protocol, sets = plan.settings_for(), plan.protocol, self._read()
-        check_positive([one.record for one in sets])
-        outline = Manifest(
-            runtime_versions(),
-            shared.seed,
-            shared.metric,
-            protocol.folds if isinstance(protocol.folds, int) else len(sets[0].record.splits),
-            protocol.repeats,
-            {},
-            {},
-            [],
-            holdout=protocol.holdout,
-            noise=_fixed_noise(protocol),
-            sweep=_sweep(protocol),
-        )
-        columns, points = _columns(plan, outline.points, sets), plan.points
-        usual = REFERENCE if any(one.variant == REFERENCE for one in columns.values()) else first
-        check_reference(reference := plan.spelled(protocol.reference or usual), columns)
-        requests = {
-            name: plan.settings_for(column.variant, None, points[column.points[0]]).values()
-            for name, column in columns.items()
-        }
-        self._outline = replace(outline, methods=requests, columns=columns, reference=reference)
-        for one in sets:
-            self._add(one, columns)
-
-    def _read(self) -> list[_Prepared]:
-        sources, listener, reader = self._plan.sources, self._workers.listener, copy(self._workers)
-        # A note on each of many sets would bury the results. The report has a table of them.
-        reader.listener = listener if len(sources) == 1 else _WithoutNotes(listener)
-        sets = []
-        for source in sources:
-            self._records[source.name] = record = SetRecord(source.name, None, source.read.values())
-            try:
-                sets.append(_prepared(source, self._plan, reader))
-            except BoostSVMError as error:
-                if isinstance(error, UnclearScaling) or len(sources) == 1:
-                    raise
-                self._records[source.name] = replace(record, error=error.message)
-        causes = list(dict.fromkeys(one.error for one in self._records.values() if one.error))
-        if not sets and len(causes) == 1:
-            raise BoostSVMError(causes[0])
-        for cause in causes:
-            listener.failure(cause + _FOR_ONE_SET * names_an_option(cause))
-        if not sets:
-            raise BoostSVMError("none of the data sets can be used")
-        if (drop := self._plan.shared_drop) and len({one.record.features for one in sets}) > 1:
-            listener.warn(f"{option('drop', ','.join(map(str, drop)))} is taken from every set")
-        return sets
-
-    def _add(self, prepared: _Prepared, columns: dict[str, MethodColumn]) -> None:
-        learners = prepared.experiment.learners | {
-            name: prepared.learners[column.variant][column.points[0]]
-            for name, column in columns.items()
-            if column.variant in prepared.learners
-        }
-        one, record = replace(prepared.experiment, learners=learners), prepared.record
-        splits = one.resampling.splits
-        keys = {
-            n: [one.key(split, each.identity) for split in splits] for n, each in learners.items()
-        }
-        self._experiments[record.name], self._records[record.name] = one, replace(record, keys=keys)
+        for prepared in sets:
+            name = prepared.record.name
+            experiment = _with_columns(prepared, self._outline.columns)
+            self._experiments[name] = experiment
+            self._records[name] = replace(prepared.record, keys=_result_keys(experiment))
 
     def effective_options(self) -> set[str]:
         """The names of the options that change some column on some data set."""
-        # Boost-plus has the probabilities that were asked for, though not through that option.
-        names = {"metric", "noise", "probabilities"}
+        names = set(_ALWAYS_EFFECTIVE)
         for experiment in self._experiments.values():
             names.update(experiment.resampling.options)
             for learner in experiment.learners.values():
@@ -261,31 +174,53 @@ class Study:
     def _manifest(self) -> Manifest:
         return replace(self._outline, datasets=list(self._records.values()))
 
-    def run(self, store: Store, with_curves: bool) -> Manifest:
-        """Compute what the store lacks, and return the manifest that names the plan's folds."""
-        experiments, records, workers = self._experiments, self._records, self._workers
-        store.put({MANIFEST: self._manifest()})
-        # The largest data goes first, so that no core is left with a long job at the end.
-        by_size = sorted(experiments, key=lambda name: -records[name].rows)
-        jobs = [
+    def _missing_jobs(self, store: Store, with_evidence: bool) -> list[Job]:
+        """The largest data goes first, so that no core is left with a long job at the end."""
+        by_size = sorted(self._experiments, key=lambda name: -self._records[name].rows)
+        return [
             job
             for name in by_size
-            for job in experiments[name].missing_jobs(name, store, with_curves)
+            for job in self._experiments[name].missing_jobs(name, store, with_evidence)
         ]
-        seconds = sum(_guess_job_seconds(experiments[job.name], job) for job in jobs) / workers.jobs
-        learners = (each for one in experiments.values() for each in one.learners.values())
-        is_full = any(each.search and each.search.search == "full" for each in learners)
-        remedy = option("search", "fast") if seconds and is_full else ""
-        steps = sum(records[job.name].rows for job in jobs)
-        stage = workers.listener.stage("Comparing", steps, remedy, seconds)
-        # A lone job reports its own progress.
-        with stage if len(jobs) > 1 else nullcontext(lambda steps: None) as advance:
-            for job, outcome in _finished(experiments, jobs, workers):
-                if not isinstance(outcome, str):
-                    store.put(outcome)
-                elif records[job.name].error is None:
-                    records[job.name] = replace(records[job.name], error=outcome)
-                    workers.listener.failure(outcome)
-                advance(records[job.name].rows)
-        store.put({MANIFEST: (manifest := self._manifest())})
+
+    def _progress_steps(self, job: Job) -> int:
+        """A job counts for as many steps as its data set has rows."""
+        return self._records[job.set_name].rows
+
+    def _progress(self, jobs: list[Job]) -> AbstractContextManager[Callable[[float], None]]:
+        """The stage that shows the jobs' progress. A lone job shows its own."""
+        if len(jobs) <= 1:
+            return nullcontext(lambda steps: None)
+        guesses = (_guess_job_seconds(self._experiments[job.set_name], job) for job in jobs)
+        seconds = sum(guesses) / self._workers.jobs
+        has_full_search = any(
+            learner.search is not None and learner.search.search == "full"
+            for experiment in self._experiments.values()
+            for learner in experiment.learners.values()
+        )
+        remedy = option("search", "fast") if seconds and has_full_search else ""
+        steps = sum(map(self._progress_steps, jobs))
+        return self._workers.listener.stage("Comparing", steps, remedy, seconds)
+
+    def _record_failure(self, set_name: str, cause: str) -> None:
+        """Only a set's first failure is reported, as its other folds tend to fail alike."""
+        if self._records[set_name].error is None:
+            self._records[set_name] = replace(self._records[set_name], error=cause)
+            self._workers.listener.failure(cause)
+
+    def run(self, store: Store, with_evidence: bool) -> Manifest:
+        """Compute what the store lacks, and return the manifest that names the plan's folds."""
+        # The manifest is stored first, so that `report` can open a study that was cut short.
+        store.put({MANIFEST: self._manifest()})
+        jobs = self._missing_jobs(store, with_evidence)
+        with self._progress(jobs) as advance:
+            for job, outcome in _run_jobs(self._experiments, jobs, self._workers):
+                if outcome.failure is None:
+                    store.put(outcome.records)
+                else:
+                    self._record_failure(job.set_name, outcome.failure)
+                advance(self._progress_steps(job))
+        # Now it also has the errors of the sets that failed.
+        manifest = self._manifest()
+        store.put({MANIFEST: manifest})
         return manifest

@@ -11,8 +11,10 @@ from functools import cached_property
 import numpy as np
 
 from boostsvm.data.dataset import Label
-from boostsvm.metrics import R2, SENSITIVITY, STUDY_METRICS, Metric
-from boostsvm.study.evidence import Thresholds, class_thresholds
+from boostsvm.metrics import LOG_LOSS, R2, SENSITIVITY, STUDY_METRICS, Metric
+from boostsvm.study.bias_variance import Decomposition, decomposition
+from boostsvm.study.diversity import MeanDiversity, mean_diversity
+from boostsvm.study.evidence import Reliability, Thresholds, class_thresholds, reliability
 from boostsvm.study.pooling import pooled_rows, pooled_tally
 from boostsvm.study.results import FoldResult, Manifest, MethodColumn, SetRecord
 from boostsvm.study.scores import Curve, Score, Scorer
@@ -88,6 +90,27 @@ class SetResult:
             if rows and (by_class := class_thresholds(rows, self.record)):
                 found[name] = by_class
         return found
+
+    @cached_property
+    def reliabilities(self) -> dict[str, Reliability]:
+        """For the columns that have probabilities: how well those match what happened."""
+        found = {}
+        for name, result in self.methods.items():
+            if LOG_LOSS.name in result.folds[0].metrics and (rows := pooled_rows(result.folds)):
+                found[name] = reliability(rows, self.record)
+        return found
+
+    @cached_property
+    def diversities(self) -> dict[str, MeanDiversity]:
+        """For the columns that are votes: how good their members are, and how they differ."""
+        means = {name: mean_diversity(result.folds) for name, result in self.methods.items()}
+        return {name: mean for name, mean in means.items() if mean}
+
+    @cached_property
+    def decompositions(self) -> dict[str, Decomposition]:
+        """By column, the bias and variance in its error. It takes several repeats."""
+        parts = {name: decomposition(result.folds) for name, result in self.methods.items()}
+        return {name: found for name, found in parts.items() if found}
 
     def is_ahead(self, method: str) -> bool:
         """Whether the column beats its reference, significantly or not."""

@@ -6,8 +6,12 @@ from typing import NamedTuple
 
 from boostsvm.options.settings import variable_options
 from boostsvm.report.captions import featured_columns
+from boostsvm.report.plots.bias_variance import bias_variance_figure, sets_with_decompositions
 from boostsvm.report.plots.differences import differences_figure
+from boostsvm.report.plots.kappa_error import kappa_error_figure, sets_with_pairs
+from boostsvm.report.plots.predicted import predicted_figure, sets_with_numbers
 from boostsvm.report.plots.ranks import ranks_figure
+from boostsvm.report.plots.reliability import reliability_figure, sets_with_probabilities
 from boostsvm.report.plots.roc import precision_recall_figure, roc_figure
 from boostsvm.report.plots.rounds import rounds_figure
 from boostsvm.report.plots.sweep import numeric_settings, sweep_figure
@@ -17,7 +21,17 @@ from boostsvm.study.summary import Section, Summary
 # Each figure is saved in these formats.
 _FORMATS = ("png", "pdf")
 # The file names of all figures but those of sweeps. It must list each that `_figures_of` yields.
-_STEMS = ("rounds", "differences", "critical-difference", "roc", "precision-recall")
+_STEMS = (
+    "rounds",
+    "differences",
+    "critical-difference",
+    "roc",
+    "precision-recall",
+    "reliability",
+    "predicted",
+    "kappa-error",
+    "bias-variance",
+)
 # A study can have both tasks, so the figures of its regressions have this ending.
 _REGRESSION_SUFFIX = "-regression"
 
@@ -73,6 +87,17 @@ def _figures_of(section: Section, manifest: Manifest) -> Iterator[_Figure]:
         yield _Figure("roc", f"ROC {curves}", partial(roc_figure, section))
         draw = partial(precision_recall_figure, section)
         yield _Figure("precision-recall", f"Precision-recall {curves}", draw)
+    if sets_with_probabilities(section):
+        title = "Reliability of the probabilities"
+        yield _Figure("reliability", title, partial(reliability_figure, section))
+    if sets_with_numbers(section):
+        title = "Predicted against true values"
+        yield _Figure("predicted", title, partial(predicted_figure, section))
+    if sets_with_pairs(section):
+        title = "κ-error diagram of the members"
+        yield _Figure("kappa-error", title, partial(kappa_error_figure, section))
+    if sets_with_decompositions(section):
+        yield _Figure("bias-variance", "Bias and variance", partial(bias_variance_figure, section))
 
 
 def study_plots(summary: Summary) -> Iterator[Plot]:
