@@ -1,6 +1,5 @@
 """A search on its own: grid.py's, with its file of rates and the hints that it lacks."""
 
-import html
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -195,6 +194,8 @@ class GridResult:
 
     def _repr_html_(self) -> str | None:
         """A notebook would prefer this table to the picture, so it is only for want of one."""
+        import html
+
         return None if can_plot() else f"<pre>{html.escape(rates_table(self._as_tuning()))}</pre>"
 
 

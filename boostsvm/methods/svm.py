@@ -11,13 +11,15 @@ from boostsvm.predictors.member import Member
 from boostsvm.predictors.predictor import Predictor
 from boostsvm.predictors.single import SingleSvm
 from boostsvm.support.arrays import Ints
-from boostsvm.svm.fit import fit
-from boostsvm.svm.gram import GramCache, Workload
 from boostsvm.svm.problem import Problem
 
 
 def _svms(problem: Problem, parts: list[Ints], setup: TrainingSetup) -> Iterator[SingleSvm]:
     """An SVM on each part of the rows. They share one kernel table."""
+    # A model that only predicts needs no solver.
+    from boostsvm.svm.fit import fit
+    from boostsvm.svm.gram import GramCache, Workload
+
     grams = GramCache(problem, Workload(len(parts), len(problem)), setup.workers)
     with grams.open(setup.kernel, setup.workers) as gram:
         for rows in parts:

@@ -18,7 +18,7 @@ from boostsvm.support.arrays import Floats, row_entries, spans
 from boostsvm.support.memory import require_memory
 from boostsvm.support.workers import Workers
 from boostsvm.svm.points import Points
-from boostsvm.tuning.search import TunedCell
+from boostsvm.tuning.winners import TunedCell
 
 # Which numbers are shown beside each predicted label.
 Shown: TypeAlias = Literal["scores", "probabilities"] | None

@@ -20,10 +20,10 @@ from boostsvm.splitting.splitter import Splitter
 from boostsvm.support.arrays import Floats
 from boostsvm.support.workers import Workers
 from boostsvm.svm.points import Points
-from boostsvm.svm.problem import Problem
-from boostsvm.svm.solver import Formulation
+from boostsvm.svm.problem import Formulation, Problem
 from boostsvm.tuning.grid import Grid
-from boostsvm.tuning.search import Tuned, TunedCell, Tuning, kernel_of, search
+from boostsvm.tuning.search import Tuning, kernel_of, search
+from boostsvm.tuning.winners import Tuned, TunedCell
 
 # A model remembers this many of its hardest rows.
 _HARDEST_ROWS = 20

@@ -1,7 +1,6 @@
 """Users' text, made to stay text in each kind of output."""
 
 import csv
-import html
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -56,6 +55,9 @@ def latex(text: str) -> str:
 
 
 def html_text(text: str) -> str:
+    # Every command uses this file, but few need HTML's table of entities.
+    import html
+
     return html.escape(printable(text))
 
 

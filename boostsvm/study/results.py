@@ -8,7 +8,7 @@ from boostsvm.data.dataset import Label
 from boostsvm.options.settings import REFERENCE
 from boostsvm.study.packed import PackedArray
 from boostsvm.support.arrays import Ints
-from boostsvm.tuning.search import Tuned
+from boostsvm.tuning.winners import Tuned
 
 # The name of the learner that always predicts the commonest class, or the mean. It is shown beside
 # the methods, but is not compared with them.

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -36,8 +35,12 @@ class Allowance(NamedTuple):
 def _proc_number(file: str, heading: str) -> float:
     """The number after a heading in one of Linux's /proc/self files, or else infinity."""
     path = Path("/proc/self", file)
-    found = path.exists() and re.search(rf"(?m)^{heading}:?\s+(\d+)".encode(), path.read_bytes())
-    return int(found[1]) if found else math.inf
+    lines = path.read_text("utf-8", errors="replace").split("\n") if path.exists() else []
+    for line in lines:
+        if line.startswith(heading):
+            value = line.removeprefix(heading).split()[0]
+            return math.inf if value == "unlimited" else int(value)
+    return math.inf
 
 
 def _memory() -> int:
@@ -79,7 +82,7 @@ def _threads_that_fit(address_space: float) -> float:
 @cache
 def allowance() -> Allowance:
     """It follows the limits and not what is free, so that every run makes the same choices."""
-    left = min(_bytes_left("Max address space", "VmSize"), _bytes_left("Max data size", "VmData"))
+    left = min(_bytes_left("Max address space", "VmSize:"), _bytes_left("Max data size", "VmData:"))
     return Allowance(
         memory=_memory(),
         cores=_cores(),

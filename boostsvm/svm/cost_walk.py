@@ -12,7 +12,8 @@ import numpy as np
 
 from boostsvm.support.arrays import Flags, Floats
 from boostsvm.svm.batch import rival_classes
-from boostsvm.svm.solver import Formulation, Solution, SolverInput, solutions
+from boostsvm.svm.problem import Formulation
+from boostsvm.svm.solver import Solution, SolverInput, solutions
 
 # The solver can overshoot on its way, so an α counts as free only below this share of its bound.
 _FREE_SHARE = 0.5

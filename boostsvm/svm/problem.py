@@ -1,4 +1,4 @@
-"""The rows that SVMs learn from, and LIBSVM's rules about their classes."""
+"""What an SVM is to solve: the rows, the formulation, and LIBSVM's rules about the classes."""
 
 from dataclasses import dataclass, field, replace
 
@@ -7,7 +7,34 @@ import numpy as np
 from boostsvm.splitting.splitter import Splitter
 from boostsvm.support.arrays import Floats, Ints, Targets
 from boostsvm.svm.points import Points
-from boostsvm.svm.solver import Formulation
+
+# An infeasible ν is lowered to this share of its limit. At the very limit, there is no margin.
+_NU_HEADROOM = 0.99
+
+
+@dataclass(frozen=True, eq=False)
+class Formulation:
+    """The optimisation problem and how it is solved: svm-train's -s, -e, -n, -p and -h."""
+
+    svm_type: str = "c-svc"
+    tolerance: float = 0.001
+    nu: float = 0.5
+    epsilon: float = 0.1
+    shrinking: bool = True
+    # Whether the rows are random draws. A ν that suits all the rows can be infeasible on those.
+    on_draws: bool = False
+
+    @property
+    def adapts_nu(self) -> bool:
+        """Whether ν is lowered for each pair of classes for which it is infeasible."""
+        return self.on_draws and self.svm_type == "nu-svc"
+
+    def for_pair(self, smaller_class: int, larger_class: int) -> "Formulation":
+        """The formulation for two classes with so many rows, with ν lowered if it adapts."""
+        nu_limit = 2 * smaller_class / (smaller_class + larger_class)
+        if self.adapts_nu and self.nu >= nu_limit:
+            return replace(self, nu=_NU_HEADROOM * nu_limit)
+        return self
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,6 @@ import threading
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import ExitStack
 from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_void_p
-from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -30,13 +29,12 @@ from boostsvm.support.arrays import (
 )
 from boostsvm.support.workers import SharedSetting
 from boostsvm.svm.kernels import Kernel
+from boostsvm.svm.problem import Formulation
 
 Addresses = NDArray[np.uintp]
 
 # LIBSVM's svm_node.
 NODE = np.dtype([("index", np.int32), ("value", np.float64)], align=True)
-# An infeasible ν is lowered to this share of its limit. At the very limit, there is no margin.
-_NU_HEADROOM = 0.99
 # Feature nodes are made in blocks of about this many, since making them takes thrice their room.
 _BLOCK_NODES = 1 << 18
 # This index marks the node that ends a row.
@@ -191,31 +189,6 @@ def feature_nodes(values: Matrix) -> FeatureNodes:
         starts[block] = used + np.searchsorted(rows, block_rows) + block_rows
         used += len(block_nodes)
     return FeatureNodes(nodes, (nodes.ctypes.data + starts * NODE.itemsize).astype(np.uintp))
-
-
-@dataclass(frozen=True, eq=False)
-class Formulation:
-    """The optimisation problem and how it is solved: svm-train's -s, -e, -n, -p and -h."""
-
-    svm_type: str = "c-svc"
-    tolerance: float = 0.001
-    nu: float = 0.5
-    epsilon: float = 0.1
-    shrinking: bool = True
-    # Whether the rows are random draws. A ν that suits all the rows can be infeasible on those.
-    on_draws: bool = False
-
-    @property
-    def adapts_nu(self) -> bool:
-        """Whether ν is lowered for each pair of classes for which it is infeasible."""
-        return self.on_draws and self.svm_type == "nu-svc"
-
-    def for_pair(self, smaller_class: int, larger_class: int) -> "Formulation":
-        """The formulation for two classes with so many rows, with ν lowered if it adapts."""
-        nu_limit = 2 * smaller_class / (smaller_class + larger_class)
-        if self.adapts_nu and self.nu >= nu_limit:
-            return replace(self, nu=_NU_HEADROOM * nu_limit)
-        return self
 
 
 class SolverInput(NamedTuple):

@@ -1,7 +1,6 @@
 """grid.py's grid: its cells, their order, and its rule for the winner."""
 
 from collections.abc import Iterable, Mapping
-from decimal import Decimal
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -24,6 +23,9 @@ Rates = Mapping[GridCell, float | None]
 
 def exponents(axis: tuple[float, float, float]) -> list[float]:
     """The axis's values. Decimal steps keep the end of a range such as 0,0.3,0.1."""
+    # Most commands search nothing, and are spared this import.
+    from decimal import Decimal
+
     begin, end, step = (Decimal(repr(part)) for part in axis)
     count = 1 if begin == end else int((end - begin) / step) + 1
     kind = int if all(isinstance(part, int) for part in axis) else float

@@ -19,6 +19,7 @@ from boostsvm.tuning.effort import FIRST_SAMPLE, WORK_SHARES, guess_seconds, sam
 from boostsvm.tuning.grid import Grid, GridCell, Rates, winner
 from boostsvm.tuning.race import Place, race
 from boostsvm.tuning.validation import FoldedProblem, Validation
+from boostsvm.tuning.winners import Tuned, TunedCell
 
 # A race on a larger sample starts from this many of the last sample's best cells.
 _CARRIED_CELLS = 2
@@ -27,28 +28,6 @@ _RACE_TABLES = 5
 
 # Each cell that has to be solved, with all the cells that pose the same problem as it does.
 Twins = dict[GridCell, list[GridCell]]
-
-
-@dataclass(frozen=True)
-class TunedCell:
-    """A search's winner, as far as training needs it."""
-
-    cost: float
-    gamma: float
-    metric: str
-    rate: float | None
-    # How many rows it was tested on.
-    rows: int
-    # In how many of the search's cells LIBSVM gave up at its iteration cap.
-    capped_cells: int
-
-
-@dataclass(frozen=True)
-class Tuned:
-    """The two winners of a `Tuning`. With them, one search serves every method."""
-
-    best: TunedCell
-    best_for_members: TunedCell
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,8 +14,7 @@ from boostsvm.predictors.weighted_sum import probabilities
 from boostsvm.svm.fit import fit_at_once
 from boostsvm.svm.kernels import Kernel
 from boostsvm.svm.points import Points
-from boostsvm.svm.problem import Problem
-from boostsvm.svm.solver import Formulation
+from boostsvm.svm.problem import Formulation, Problem
 from boostsvm.svm.table import KernelTable, RoughTable, rough
 from boostsvm.views.forest import Forest
 from boostsvm.views.mixed import Mixed

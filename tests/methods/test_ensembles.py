@@ -17,8 +17,7 @@ from boostsvm.predictors.ballots import Ballots
 from boostsvm.support.workers import Workers
 from boostsvm.svm.kernels import Kernel
 from boostsvm.svm.points import Points
-from boostsvm.svm.problem import Problem
-from boostsvm.svm.solver import Formulation
+from boostsvm.svm.problem import Formulation, Problem
 
 
 def setup_for(labels, **settings):

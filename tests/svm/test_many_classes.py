@@ -18,8 +18,7 @@ from boostsvm.svm.fit import fit
 from boostsvm.svm.gram import GramCache, Workload
 from boostsvm.svm.kernels import Kernel
 from boostsvm.svm.points import Points
-from boostsvm.svm.problem import Problem
-from boostsvm.svm.solver import Formulation
+from boostsvm.svm.problem import Formulation, Problem
 
 COSTS = [4.0**power for power in range(-1, 7)]
 

@@ -17,8 +17,7 @@ from boostsvm.svm.fit import fit
 from boostsvm.svm.gram import GramCache, Workload
 from boostsvm.svm.kernels import Kernel
 from boostsvm.svm.points import Points
-from boostsvm.svm.problem import Problem
-from boostsvm.svm.solver import Formulation
+from boostsvm.svm.problem import Formulation, Problem
 
 # Budgets that force one shared table, a table for each solve, and LIBSVM's own kernel.
 PATHS = {"shared": MEMORY, "per-solve": 200_000, "native": 100}

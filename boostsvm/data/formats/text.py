@@ -28,8 +28,9 @@ _UNMARKED_UTF_16 = {
 
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 # A Western word has its accents among ASCII letters. Chinese, Russian or Greek that is misread as
-# Windows-1252 has none beside them, or has four such characters in a row.
-_NOT_WESTERN = re.compile(
+# Windows-1252 has none beside them, or has four such characters in a row. This takes 2 ms to
+# compile, so it is compiled only when it is needed.
+_NOT_WESTERN = (
     r"[^\x00-\x7f](?:(?<![A-Za-z\x80-\uffff].)[^\x00-\x7f]++(?![A-Za-z])|[^\x00-\x7f]{3})"
 )
 _WORD_BREAK = re.compile(r"[\0-/:-@]")
@@ -92,7 +93,7 @@ def _refuse_binary(data: bytes, text: str, is_unicode: bool, source: str) -> Non
 
 def _windows_1252_note(text: str, source: str) -> list[str]:
     """A warning about the guess. Nearly any bytes are valid Windows-1252, so it may be wrong."""
-    if foreign := _NOT_WESTERN.search(text):
+    if foreign := re.search(_NOT_WESTERN, text):
         word = _word_at(text, foreign.start())
         remedy = f"add {option('encoding', _WINDOWS_1252)} if {word} is right"
         raise DataError(source, f"it is not UTF-8; {remedy}, or else {_OTHER_ENCODINGS}")

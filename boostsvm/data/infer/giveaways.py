@@ -4,6 +4,7 @@ The search runs on a sample of the rows. What it finds is then checked on all of
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -120,6 +121,10 @@ def _pure_combinations(sample: Floats, labels: Ints, coarse: list[int]) -> Itera
         # Columns that describe a row, rather than measure it, stand at a wide table's ends.
         coarse = coarse[: _COMBINATIONS // 2] + coarse[-_COMBINATIONS // 2 :]
     ranks = {column: _ranks(sample[:, column]) for column in coarse}
+    # If all the columns together leave two classes in one cell, so does every set of them.
+    finest_cells = reduce(lambda cells, more: _ranks(_combined([cells, more])), ranks.values())
+    if _label_of_each(finest_cells, labels) is None:
+        return
     beam: list[tuple[int, ...]] = [()]
     for size in range(1, _MOST_COMBINED + 1):
         grown = {tuple(sorted({*chosen, column})) for chosen in beam for column in coarse}

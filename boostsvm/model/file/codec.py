@@ -12,7 +12,7 @@ from boostsvm.options.settings import METHODS, Settings
 from boostsvm.predictors.predictor import PREDICTORS, ModelShape
 from boostsvm.support.records import decoded
 from boostsvm.support.stored_parts import StoredParts
-from boostsvm.tuning.search import TunedCell
+from boostsvm.tuning.winners import TunedCell
 from boostsvm.version import __version__
 
 FORMAT = "boostsvm-model"
