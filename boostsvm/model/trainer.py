@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,11 +20,14 @@ from boostsvm.splitting.grouping import Grouping
 from boostsvm.splitting.splitter import Splitter
 from boostsvm.support.arrays import Floats
 from boostsvm.support.workers import Workers
+from boostsvm.svm.kernels import kernel_of
 from boostsvm.svm.points import Points
 from boostsvm.svm.problem import Formulation, Problem
 from boostsvm.tuning.grid import Grid
-from boostsvm.tuning.search import Tuning, kernel_of, search
 from boostsvm.tuning.winners import Tuned, TunedCell
+
+if TYPE_CHECKING:
+    from boostsvm.tuning.search import Tuning
 
 # A model remembers this many of its hardest rows.
 _HARDEST_ROWS = 20
@@ -104,12 +108,18 @@ class Trainer:
         # Unless the metric weighs the classes too, the search would undo their weights.
         weights = problem.class_weights if settings.class_weight or settings.balance else None
         problem = replace(problem, splitter=self.splitter, metric_weights=weights)
-        return search(problem, grid, settings, self.workers).winners(grid)
+        return self._search(problem, grid, settings).winners(grid)
 
-    def cross_validated(self, settings: Settings) -> Tuning:
+    def _search(self, problem: Problem, grid: Grid, settings: Settings) -> "Tuning":
+        # Training with a given C and γ starts sooner without the search's modules.
+        from boostsvm.tuning.search import search
+
+        return search(problem, grid, settings, self.workers)
+
+    def cross_validated(self, settings: Settings) -> "Tuning":
         """One SVM at the given C and γ, as by svm-train -v."""
         problem = replace(self.problem(settings), splitter=self.splitter)
-        return search(problem, self.grid(settings), settings.updated(search="full"), self.workers)
+        return self._search(problem, self.grid(settings), settings.updated(search="full"))
 
     @cached_property
     def _origin(self) -> Origin:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from boostsvm.errors import BoostSVMError, option
+from boostsvm.options.settings import Settings
 from boostsvm.support import limits
 from boostsvm.support.arrays import Floats, dense, spans
 from boostsvm.svm.featurewise import manhattan_distances, overlaps
@@ -144,3 +145,7 @@ class Kernel:
             differences = left.values[rows[block]] - right.values[columns[block]]
             exact = squared_norms(differences) + unseen_norms[columns[block]]
             distances[rows[block], columns[block]] = exact
+
+
+def kernel_of(settings: Settings, gamma: float) -> Kernel:
+    return Kernel(settings.kernel, gamma, settings.degree, settings.coef0)

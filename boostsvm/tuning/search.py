@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from boostsvm.options.settings import Settings
 from boostsvm.splitting.stratified import stratified_sample
 from boostsvm.support.workers import Workers
 from boostsvm.svm.batch import Keep
-from boostsvm.svm.kernels import Kernel
+from boostsvm.svm.kernels import Kernel, kernel_of
 from boostsvm.svm.problem import Problem
 from boostsvm.tuning.effort import FIRST_SAMPLE, WORK_SHARES, guess_seconds, sample_sizes
 from boostsvm.tuning.grid import Grid, GridCell, Rates, winner
@@ -30,8 +30,7 @@ _RACE_TABLES = 5
 Twins = dict[GridCell, list[GridCell]]
 
 
-@dataclass(frozen=True, eq=False)
-class Tuning:
+class Tuning(NamedTuple):
     """All that a search found."""
 
     metric: Metric
@@ -65,10 +64,6 @@ class Tuning:
             )
 
         return Tuned(tuned(self.best), tuned(self.best_for_members))
-
-
-def kernel_of(settings: Settings, gamma: float) -> Kernel:
-    return Kernel(settings.kernel, gamma, settings.degree, settings.coef0)
 
 
 def _gamma_only_scales_cost(kernel: Kernel) -> bool:
