@@ -73,7 +73,10 @@ def predicted(
             yield block
 
     prediction = without_scores(reported_blocks())
-    return prediction.outcome, evaluation.figures(rows, prediction, metric)
+    figures = evaluation.figures(rows, prediction, metric)
+    if figures is not None and figures[metric.key] is None:
+        session.listener.warn(evaluation.why_undefined(metric, rows))
+    return prediction.outcome, figures
 
 
 def column_importance(
