@@ -35,6 +35,8 @@ from boostsvm.version import result_key
 
 # The options that a cell's rate depends on. It is the same in any range, raced or not.
 _RATE_OPTIONS = (*SvmOptions.options, "tune_folds", "tune_rows", "metric", "seed", "balance")
+# If the commonest class has this percentage of the rows, any rate looks good, so a note says so.
+_HIGH_MAJORITY = 80
 
 
 def _requested_splitter(session: Session, trainer: Trainer) -> Splitter:
@@ -132,21 +134,24 @@ class GridSearch:
         for axis in self._grid.edges(tuning.best):
             hint = f"The best cell is on the edge of -{axis}; a wider range may do better."
             session.listener.note(hint)
-        self._warn_if_no_better_than_majority(tuning)
+        self._compare_with_majority(tuning)
         return tuning
 
-    def _warn_if_no_better_than_majority(self, tuning: Tuning) -> None:
-        """The best of many cells is ahead of a constant answer by a standard error through luck."""
+    def _compare_with_majority(self, tuning: Tuning) -> None:
+        """An accuracy means little if always answering the commonest class comes close to it."""
         classes = self._data.schema.classes
         if classes is None or tuning.metric.name != "accuracy" or tuning.rate is None:
             return
         counts = np.bincount(self._data.targets)
         majority = 100 * counts.max() / counts.sum()
-        if tuning.rate <= majority + math.sqrt(majority * (100 - majority) / tuning.rows):
-            self._session.listener.warn(
-                f"always answering {classes[counts.argmax()]} gives {majority:.4g}%, about as much "
-                f"as the best cell; {option('metric', 'balanced-accuracy')} counts each class alike"
-            )
+        baseline = f"always answering {classes[counts.argmax()]} gives {majority:.4g}%"
+        remedy = f"{option('metric', 'balanced-accuracy')} counts each class alike"
+        # The best of many cells is ahead by a standard error through luck alone.
+        standard_error = math.sqrt(majority * (100 - majority) / tuning.rows)
+        if tuning.rate <= majority + standard_error:
+            self._session.listener.warn(f"{baseline}, about as much as the best cell; {remedy}")
+        elif majority >= _HIGH_MAJORITY:
+            self._session.listener.note(f"For comparison, {baseline}; {remedy}.")
 
     def repeating(self, tuning: Tuning) -> str:
         chosen = self._settings.updated(cost=tuning.cost, gamma=tuning.gamma)

@@ -3,6 +3,7 @@
 import inspect
 import warnings
 
+import numpy as np
 import pytest
 from helpers import FIXED, blobs, write_rows
 
@@ -72,3 +73,5 @@ def test_a_grid_says_when_the_commonest_class_does_as_well(cli):
     noise = write_rows("noise", points, [1 if label == 0 else -1 for label in labels])
     assert "always answering -1 gives 90%" in cli(*grid, noise).err
     assert "always answering" not in cli(*grid, "sample:iris").err
+    easy = write_rows("easy", np.c_[labels == 0, points] * 1.0, np.where(labels == 0, 1, -1))
+    assert "For comparison, always answering -1 gives 90%" in cli(*grid, easy).err
