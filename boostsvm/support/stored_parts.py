@@ -45,11 +45,12 @@ class StoredParts:
         return array
 
     def add_record(self, prefix: str, record: Any) -> None:
-        """Store each of a dataclass's array fields as PREFIX_FIELD."""
+        """Store each of a dataclass's arrays, floats and ints as PREFIX_FIELD."""
+        annotations = get_type_hints(type(record))
         for one in fields(record):
             value = getattr(record, one.name)
-            if isinstance(value, np.ndarray):
-                self.arrays[f"{prefix}_{one.name}"] = value
+            if isinstance(value, np.ndarray) or annotations[one.name] in (int, float):
+                self.arrays[f"{prefix}_{one.name}"] = np.asarray(value)
 
     def record(self, prefix: str, kind: type[Record], **other_fields: Any) -> Record:
         """The dataclass that `add_record` stored. Its annotations tell indices from floats."""
@@ -57,9 +58,12 @@ class StoredParts:
         values = dict(other_fields)
         for one in fields(kind):  # type: ignore[arg-type]
             if one.name not in values:
-                read = self.indices if annotations[one.name] == Ints else self.floats
-                values[one.name] = read(f"{prefix}_{one.name}", None)
+                values[one.name] = self._field(f"{prefix}_{one.name}", annotations[one.name])
         return kind(**values)
+
+    def _field(self, name: str, annotation: Any) -> Any:
+        read = self.indices if annotation in (Ints, int) else self.floats
+        return read(name, 0).item() if annotation in (int, float) else read(name, None)
 
 
 def require_vectors(*arrays: NDArray[Any]) -> None:

@@ -20,7 +20,9 @@ class View(ABC):
         class Shifted(View, name="shifted"):
             offsets: Floats
 
-    The name registers it. Model files then store its fields, and load it by that name.
+    The name registers it. Model files then store its fields, and load it by that name. A field
+    may also be a float, or an int from 0. To try a view, give it to an `SvmRequest` in
+    `Training.fit`, in place of the `Subset`.
     """
 
     name: ClassVar[str]
@@ -31,7 +33,10 @@ class View(ABC):
 
     @abstractmethod
     def apply(self, points: Points) -> Points:
-        """The rows as this view sees them. Each row is mapped without regard to the others."""
+        """The rows as this view sees them. Each row is mapped without regard to the others.
+
+        `points.values` may be sparse. `Points.of(values)` makes the result.
+        """
 
     @abstractmethod
     def check(self, width: int) -> None:
