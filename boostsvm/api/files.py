@@ -1,5 +1,6 @@
 """Reading data, and writing it in LIBSVM's format."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Unpack
@@ -26,38 +27,45 @@ def load(data: Data, y: ArrayLike | None = None, **options: Unpack[LoadKeywords]
 def convert(
     session: Session, data: str, output: str, test: str | None, test_output: str | None
 ) -> tuple[Preprocessor, dict[str, str]]:
-    """What was learned from `data`, and the files written, by role."""
-    test_output, map_path = test and (test_output or f"{output}.t"), Path(f"{output}.labels")
+    """What was learned from `data`, and the files written, by role: data, test and labels."""
+    written = {"data": output}
+    if test:
+        written["test"] = test_output or f"{output}.t"
     inputs = [data, test, *session.read.label_files]
-    check_paths([output, test_output], inputs)
+    check_paths(written.values(), inputs)
     training = session.training(data)
-    files = {"data": (training, output)}
-    if test and test_output:
-        files["test"] = session.testing(test, training.schema), test_output
-    scale, memory = session.settings.given.get("scale", "none"), session.workers.memory
+    testing = session.testing(test, training.schema) if test else None
+    scale = session.settings.given.get("scale", "none")
+    memory = session.workers.memory
     preprocessor, values, unseen_norms = Preprocessor.fitted(training, scale, memory)
     indices = preprocessor.indices(training.schema.indices)
-    written = {role: path for role, (_, path) in files.items()}
+
     classes = training.schema.classes or ()
-    is_renumbered, had_map = libsvm_labels(classes)[1], is_label_map(map_path)
+    _, is_renumbered = libsvm_labels(classes)
+    map_path = Path(f"{output}.labels")
+    has_earlier_map = is_label_map(map_path)
     if is_renumbered and is_stream(output):
         session.listener.warn(f"the labels are numbered from 1: {listed(classes, len(classes))}")
     elif is_renumbered:
-        if map_path.exists() and not had_map:
+        if map_path.exists() and not has_earlier_map:
             raise BoostSVMError(f"{map_path} is in the way of the labels' map; choose another name")
-        check_paths([*written.values(), map_path], inputs)
         written["labels"] = str(map_path)
+        check_paths(written.values(), inputs)
+
     # No file appears until all are whole.
     with ExitStack() as drafts:
-        if "labels" in written:
-            drafts.enter_context(atomic(map_path)).write(label_map(classes).encode())
-        for rows, path in files.values():
-            prepared = (
-                (values, unseen_norms) if rows is training else preprocessor.apply(rows, memory)
-            )
-            file = drafts.enter_context(atomic(path))
-            file.writelines(libsvm_lines(rows, *prepared, indices))
+
+        def write(role: str, lines: Iterable[bytes]) -> None:
+            file = drafts.enter_context(atomic(written[role]))
+            file.writelines(lines)
             file.flush()
-    if had_map and not is_renumbered:
+
+        if "labels" in written:
+            write("labels", [label_map(classes).encode()])
+        write("data", libsvm_lines(training, values, unseen_norms, indices))
+        if testing is not None:
+            write("test", libsvm_lines(testing, *preprocessor.apply(testing, memory), indices))
+    if has_earlier_map and not is_renumbered:
+        # It would describe labels that the new file does not have.
         map_path.unlink()
     return preprocessor, written

@@ -17,9 +17,13 @@ from boostsvm.support.files import PathLike, check_outputs
 from boostsvm.support.progress import Listener
 from boostsvm.support.workers import Threads, Workers
 
+# A warning names at most this many classes.
+_MOST_NAMED_CLASSES = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Session:
+    # The options as the caller gave them. `settings` and `read` hold their checked values.
     given: Mapping[str, Any]
     settings: Settings
     read: ReadOptions
@@ -30,15 +34,17 @@ class Session:
         return self.workers.listener
 
     def training(self, data: Data, y: Any = None) -> Dataset:
-        if isinstance(data, Dataset):
-            for name in self.read.given.keys() - {"task"}:
-                raise BoostSVMError(f"a Dataset has been read already; give {option(name)} to load")
-        check_row_order(
-            data, **{name: self.given.get(name) for name in ("weight", "group", "time")}
-        )
+        """The rows to train on. Their schema is inferred from them."""
+        reading_options = [name for name in self.read.given if name != "task"]
+        if isinstance(data, Dataset) and reading_options:
+            remedy = f"give {option(reading_options[0])} to load"
+            raise BoostSVMError(f"a Dataset has been read already; {remedy}")
+        values_by_row = {name: self.given.get(name) for name in ("weight", "group", "time")}
+        check_row_order(data, **values_by_row)
         return load_training(data, y, self.read.implied_by(self.settings), self.workers)
 
     def unseen(self, data: Data, schema: Schema, y: Any = None, labelled: bool = False) -> Dataset:
+        """New rows, read by a model's schema. With `labelled`, they must have labels."""
         return load_unseen(data, y, schema, self.read, self.workers, labelled)
 
     def testing(self, data: Data, schema: Schema) -> Dataset:
@@ -61,29 +67,38 @@ class Session:
 
     def warn_never_predicted(self, where: str, labels: Mapping[str, Sequence[Label]]) -> None:
         """`labels` are by the model that never predicts them."""
-        by_classes: dict[str, list[str]] = {}
-        for model, own in labels.items():
-            by_classes.setdefault(listed(map(quoted, own), 5), []).append(model)
-        findings = (
-            f"{listed(models)} never predict{'s' * (len(models) == 1)} the class {classes}"
-            for classes, models in by_classes.items()
-        )
+        # Models that miss the same classes share one finding.
+        models_by_classes: dict[str, list[str]] = {}
+        for model, missed in labels.items():
+            classes = listed(map(quoted, missed), _MOST_NAMED_CLASSES)
+            models_by_classes.setdefault(classes, []).append(model)
+        findings = []
+        for classes, models in models_by_classes.items():
+            verb = "predicts" if len(models) == 1 else "predict"
+            findings.append(f"{listed(models)} never {verb} the class {classes}")
         remedy = option("class_weight") if self.settings.balance else option("balance", True)
         self.listener.warn(
             f"{where}, {'; '.join(findings)}; {remedy} gives rare classes more weight"
         )
 
 
+def _file_behind(path: PathLike) -> PathLike:
+    """The file that is really read: a sample's own file, or the archive around a member."""
+    if path == "-":
+        return "/dev/stdin"
+    return outer_file(samples.resolve(str(path)))[0]
+
+
 def check_paths(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
-    sources = [
-        "/dev/stdin" if p == "-" else outer_file(samples.resolve(str(p)))[0] for p in inputs if p
-    ]
-    check_outputs(outputs, sources)
+    """Refuse, before any work, outputs that cannot be written or would replace an input."""
+    check_outputs(outputs, [_file_behind(path) for path in inputs if path])
 
 
 @contextmanager
 def open_session(given: Mapping[str, Any], listener: Listener) -> Iterator[Session]:
-    settings, read, run = Settings.among(given), ReadOptions.among(given), RunOptions.among(given)
+    settings = Settings.among(given)
+    read = ReadOptions.among(given)
+    run = RunOptions.among(given)
     if run.scheduler is None:
         workers = Threads(run.jobs, run.memory, listener)
     else:
@@ -101,6 +116,7 @@ def library_call(options: Mapping[str, Any], keywords: type) -> Iterator[Session
     if "sample_weight" in options:
         if "weight" in options:
             raise BoostSVMError("sample_weight is another name for weight; give only one")
-        options = {"weight" if name == "sample_weight" else name: v for name, v in options.items()}
+        options = dict(options)
+        options["weight"] = options.pop("sample_weight")
     with open_session(options, Listener()) as session:
         yield session

@@ -1,7 +1,6 @@
 """Whole studies, from arguments to stored results."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +9,11 @@ from typing import Any, Unpack
 from numpy.typing import ArrayLike
 
 from boostsvm.api.keywords import CompareKeywords, with_keywords_shown
+from boostsvm.api.remarks import remark_on
 from boostsvm.api.session import Session, library_call
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.loading import Data, is_stored
-from boostsvm.errors import BoostSVMError, counted, listed, option, with_keywords
+from boostsvm.errors import BoostSVMError, counted, listed, with_keywords
 from boostsvm.metrics import STUDY_METRICS
 from boostsvm.options.declaration import known_name
 from boostsvm.options.settings import STUDY_FORMATS, Protocol
@@ -34,35 +34,10 @@ from boostsvm.study.summary import Summary
 from boostsvm.study.verdict import verdict
 from boostsvm.support.files import PathLike, Unwritable
 
-# More warnings than this would bury the table.
-_MOST_NAMED = 3
 # A Comparison's repr names at most this many methods.
 _MOST_METHODS_IN_REPR = 4
-# A test file takes the place of these.
-_SPLITTING = {"folds", "holdout", "repeats"}
-
-
-def _remark(session: Session, summary: Summary) -> None:
-    """Warnings; and for a lone data set, the options that repeat what it chose most often."""
-    sets = [one for section in summary.sections for one in section.sets]
-    fits = ((s.name, f) for s in sets for result in s.methods.values() for f in result.folds)
-    if capped := {name: fold.scale for name, fold in fits if fold.capped}:
-        session.warn_capped(f"{listed(capped)}: some SVMs", next(iter(capped.values())))
-    missed = [(one.name, never) for one in sets if (never := one.never_predicted())]
-    if len(missed) > _MOST_NAMED or any(len(never) > _MOST_NAMED + 1 for _, never in missed):
-        session.listener.warn(
-            f"on {listed(name for name, _ in missed)}, some methods never predict some class; "
-            f"with {option('out')}, classes.csv has each class's recall"
-        )
-    else:
-        for name, never in missed:
-            session.warn_never_predicted(f"on {name}", never)
-    for one in sets if len(sets) == 1 else ():
-        for method in [m for m, result in one.methods.items() if result.folds[0].options][:1]:
-            folds = one.methods[method].folds
-            words, count = Counter(fold.options for fold in folds).most_common(1)[0]
-            share = f" in {count} of {len(folds)} folds" * (len(folds) > 1)
-            session.listener.note(f"{one.name}: tuning for {method} chose{share}: {words}")
+# A test file takes the place of these options, so they can be without effect.
+_SPLITTING_OPTIONS = {"folds", "holdout", "repeats"}
 
 
 def _write(session: Session, summary: Summary, folder: Path) -> None:
@@ -74,13 +49,21 @@ def _write(session: Session, summary: Summary, folder: Path) -> None:
 def _refresh_other_metrics(manifest: Manifest, store: Store, folder: Path) -> None:
     """What `report` wrote for other metrics must not go on describing an earlier run."""
     for metric in STUDY_METRICS:
-        if (own := metric_folder(folder, metric)).is_dir():
-            try:
-                summary = summarise(manifest, store, metric)
-            except BoostSVMError:
-                remove_stale(own, set())
-            else:
-                write_folder(summary, own)
+        subfolder = metric_folder(folder, metric)
+        if not subfolder.is_dir():
+            continue
+        try:
+            summary = summarise(manifest, store, metric)
+        except BoostSVMError:
+            # The new run lacks that metric.
+            remove_stale(subfolder, set())
+        else:
+            write_folder(summary, subfolder)
+
+
+def _data_paths(plan: Plan) -> list[PathLike]:
+    all_data = [data for source in plan.sources for data in (source.data, source.test)]
+    return [data for data in all_data if isinstance(data, str | os.PathLike)]
 
 
 def run_comparison(
@@ -90,25 +73,21 @@ def run_comparison(
     config: PathLike | None,
     out: PathLike | None,
 ) -> Summary:
+    """Plan the study, compute the folds that `out` lacks, and write its reports there."""
     stated = Plan() if config is None else read_config(config, session.workers.memory)
     plan = make_plan(data, test, session.given, stated)
-    parts = [part for source in plan.sources for part in (source.data, source.test)]
-    inputs = [config, *(part for part in parts if isinstance(part, str | os.PathLike))]
     study = Study(plan, session.workers)
-    asked = {
-        *session.settings.given,
-        *(plan.protocol.vary or ()),
-        *_SPLITTING & session.given.keys(),
-    }
+    asked = {*session.settings.given, *(plan.protocol.vary or ())}
+    asked |= _SPLITTING_OPTIONS & session.given.keys()
     session.warn_no_effect(asked - study.effective_options(), "on this study")
-    folder = None if out is None else claim_folder(out, inputs)
+    folder = None if out is None else claim_folder(out, [config, *_data_paths(plan)])
     with open_store(folder) as store:
         # Only a folder's reports show the scores round by round, and the members' diversity.
         summary = summarise(study.run(store, with_evidence=folder is not None), store)
         if folder is not None:
             _write(session, summary, folder)
             _refresh_other_metrics(summary.manifest, store, folder)
-    _remark(session, summary)
+    remark_on(summary, session)
     return summary
 
 
@@ -118,17 +97,20 @@ def _as_asked(manifest: Manifest, asked: Protocol) -> Manifest:
         check_reference(asked.reference, manifest.columns)
         manifest = replace(manifest, reference=asked.reference)
     if asked.positive is not None:
-        check_positive(records := [replace(r, positive=asked.positive) for r in manifest.datasets])
+        records = [replace(record, positive=asked.positive) for record in manifest.datasets]
+        check_positive(records)
         manifest = replace(manifest, datasets=records)
     return manifest
 
 
 def report_again(session: Session, folder: Path, metric: str | None) -> Summary:
+    """Write a stored study's reports anew. Those for another metric go to a subfolder."""
     with open_store(folder, writing=False) as store:
         manifest = _as_asked(stored_manifest(store, folder), Protocol.among(session.given))
         summary = summarise(manifest, store, metric)
-    shown = (section.metric for section in summary.sections)
-    if metric and any(one != shown_metric(manifest, None, one.regression) for one in shown):
+    shown = [section.metric for section in summary.sections]
+    usual = [shown_metric(manifest, None, one.regression) for one in shown]
+    if metric and shown != usual:
         folder = metric_folder(folder, metric)
         session.listener.note(f"The files for {metric} go to {folder}")
     try:

@@ -15,7 +15,8 @@ _MOST_DRAWS_PER_ROW = 100
 
 def sample_size(settings: Settings, strata: Ints) -> int:
     """m: the given count or fraction, or else all the rows."""
-    rows, given = len(strata), settings.sample_size
+    rows = len(strata)
+    given = settings.sample_size
     if settings.balance and given is None:
         # Each class gives as many rows as the median class has. Of two classes, that is the rarer.
         counts = np.sort(np.unique(strata, return_counts=True)[1])

@@ -21,7 +21,7 @@ from boostsvm.views.subset import Subset
 
 
 class SvmRequest(NamedTuple):
-    # These are in file order, so that the copies of a row are neighbours.
+    # Positions of training rows. They are sorted, so that the copies of a row are neighbours.
     rows: Ints
     kernel: Kernel
     cost: float
@@ -31,7 +31,7 @@ class SvmRequest(NamedTuple):
 
 class SolvedSvm(NamedTuple):
     member: Member
-    # These are for the rows that were asked about.
+    # The SVM's answer for each of the rows that the caller asked about.
     predictions: Targets
 
 
@@ -48,7 +48,8 @@ class MemberSolver:
         all_rows = np.arange(len(setup.problem))
         if request.subset is not None:
             return self._solve_on_subset(request, all_rows, setup.workers)
-        # Predicting all the rows costs about as much as a second solve.
+        # Each round solves on m rows and predicts all n. That costs about as much as two solves
+        # on √(m·n) rows, which is what decides whether a table pays.
         rows = math.isqrt(setup.sample_size * len(all_rows))
         grams = self._shared_grams(Workload(2 * setup.settings.rounds, rows))
         with grams.open(request.kernel, setup.workers) as gram:
@@ -58,7 +59,8 @@ class MemberSolver:
 
     def solve_many(self, requests: Sequence[SvmRequest], asked: Ints) -> Iterator[SolvedSvm]:
         """In the order of the requests, with predictions for the `asked` rows."""
-        # Without a kernel in common, a run of requests is solved on tables of their own.
+        # Neighbouring requests with one kernel share its table. Those on a subset of the features
+        # are grouped under None, and get a table each.
         runs = groupby(requests, lambda request: None if request.subset else request.kernel)
         for kernel, run in runs:
             if kernel is None:
@@ -109,6 +111,7 @@ class MemberSolver:
         assert request.subset is not None
         problem = self._setup.problem
         drawn, places = np.unique(request.rows, return_inverse=True)
+        # This is the problem of the drawn rows alone, each once, with only the chosen features.
         own = problem[drawn]
         own = replace(own, points=request.subset.apply(own.points))
         grams = GramCache(own, Workload(1, len(places)), workers)
@@ -122,5 +125,6 @@ class MemberSolver:
             Keep.PREDICTIONS,
             workers,
         )
+        # A member's support vectors are positions among all the training rows.
         svm = replace(svm, support=drawn[svm.support])
         return SolvedSvm(Member(svm, request.cost, views=(request.subset,)), outputs.predictions[0])

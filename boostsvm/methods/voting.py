@@ -66,7 +66,8 @@ class _Rounds:
         self.stopped = "the method gave no more members"
 
     def __iter__(self) -> Iterator[_Proposal]:
-        training, setup = self._training, self._training._setup
+        training = self._training
+        setup = training._setup
         # The weights of a whole list may depend on one another, so it is never cut. Reading
         # `training.rounds` keeps a sweep from cutting it either.
         if isinstance(self._members, Sized) and len(self._members) > training.rounds:
@@ -107,7 +108,8 @@ class _Record:
     """The members so far, and how they vote on the measured rows."""
 
     def __init__(self, training: Training) -> None:
-        self._training, self._setup = training, training._setup
+        self._training = training
+        self._setup = training._setup
         self._classes = self._setup.problem.classes
         self._measured = _measured_rows(training)
         self._truth = self._setup.problem.targets[self._measured]
@@ -164,8 +166,11 @@ class _Record:
         return 100 * (1 - error) if self._classes else error
 
     def result(self, stopped: str) -> TrainingResult:
-        training, members = self._training, self._members
-        out_of_bag = None if training._has_seen_labels else self._out_of_bag_rows or None
+        training = self._training
+        members = self._members
+        # Members that were chosen by the labels have seen even the rows that they did not draw.
+        has_out_of_bag = self._out_of_bag_rows and not training._has_seen_labels
+        out_of_bag = self._out_of_bag_rows if has_out_of_bag else None
         if not members:
             members = [training._solver.solve_one(training.fit()._request).member]
             stopped = "no member was kept, so the model is the plain SVM"

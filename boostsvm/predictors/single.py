@@ -32,7 +32,9 @@ class SingleSvm(Vote, name="single"):
     @cached_property
     def score_pairs(self) -> Ints:
         """Two rows: the earlier and the later class of each pair, in LIBSVM's order of pairs."""
-        return np.sort(np.argsort(self.svm.rank[:, 0])[np.array(self.svm.pairs)], axis=0)
+        # LIBSVM orders the classes in its own way, and `rank` is each class's place in that order.
+        classes_in_libsvm_order = np.argsort(self.svm.rank[:, 0])
+        return np.sort(classes_in_libsvm_order[np.array(self.svm.pairs)], axis=0)
 
     def score_columns(self, class_names: Sequence[str]) -> list[str]:
         pairs = self.score_pairs.T.tolist()

@@ -16,8 +16,11 @@ from boostsvm.study.plan import Plan, Source
 from boostsvm.study.variants import Variant, make_variant
 from boostsvm.support.files import PathLike
 
-_TABLES = {"protocol": Protocol.options, "settings": Settings.options}
-_SET_KEYS = ("path", "name", "test", "positive", *ReadOptions.options, *Settings.options)
+# The keys that each of these two tables may hold.
+_TABLE_KEYS = {"protocol": Protocol.options, "settings": Settings.options}
+_DATASET_KEYS = ("path", "name", "test", "positive", *ReadOptions.options, *Settings.options)
+# These keys of a data set name files.
+_PATH_KEYS = ("path", "test", "labels", "test_labels")
 
 
 def _table(table: Any, title: str) -> dict[str, Any]:
@@ -27,32 +30,36 @@ def _table(table: Any, title: str) -> dict[str, Any]:
 
 
 def _section(table: Any, known: Collection[str], title: str) -> dict[str, Any]:
+    """The table with its keys spelled as options are. Each must be a `known` one."""
     spelled = {key.lower().replace("-", "_"): value for key, value in _table(table, title).items()}
-    for key in set(spelled) - set(known):
-        for home in (name for name, keys in _TABLES.items() if key in keys):
-            raise BoostSVMError(f"{quoted(key)} does not belong in {title}; put it under [{home}]")
+    for key in spelled:
+        homes = [name for name, keys in _TABLE_KEYS.items() if key in keys]
+        if key not in known and homes:
+            remedy = f"put it under [{homes[0]}]"
+            raise BoostSVMError(f"{quoted(key)} does not belong in {title}; {remedy}")
     check_names(spelled, known, f"key in {title}:")
     return spelled
 
 
+def _located(path: str, folder: Path) -> str:
+    """A path in the config, which is relative to its folder."""
+    if path.startswith((samples.SAMPLE_PREFIX, UCI_PREFIX)):
+        return path
+    return str(folder / Path(path).expanduser())
+
+
 def _source(table: Any, folder: Path) -> Source:
-    keys = _section(table, _SET_KEYS, "[[datasets]]")
+    keys = _section(table, _DATASET_KEYS, "[[datasets]]")
     if "path" not in keys:
         raise BoostSVMError("each [[datasets]] needs a path")
-
-    def located(path: Any) -> str:
-        is_named = str(path).startswith((samples.SAMPLE_PREFIX, UCI_PREFIX))
-        return str(path) if is_named else str(folder / Path(str(path)).expanduser())
-
-    path = located(keys["path"])
-    keys |= {key: located(keys[key]) for key in ("labels", "test_labels") if key in keys}
+    keys |= {key: _located(str(keys[key]), folder) for key in _PATH_KEYS if key in keys}
     return Source(
-        str(keys.get("name", short_name(path))),
-        path,
-        located(keys["test"]) if "test" in keys else None,
-        ReadOptions.among(keys),
-        Settings.among(keys),
-        Protocol.among(keys).positive,
+        name=str(keys.get("name", short_name(keys["path"]))),
+        data=keys["path"],
+        test=keys.get("test"),
+        read=ReadOptions.among(keys),
+        settings=Settings.among(keys),
+        positive=Protocol.among(keys).positive,
     )
 
 
@@ -62,23 +69,30 @@ def _variant(name: str, table: Any) -> Variant:
     return make_variant(name, method, Settings.among(keys))
 
 
+def _plan(document: dict[str, Any], folder: Path) -> Plan:
+    top = _section(document, [*_TABLE_KEYS, "method", "datasets"], "the file")
+    protocol = _section(top.get("protocol", {}), Protocol.options, "[protocol]")
+    settings = _section(top.get("settings", {}), Settings.options, "[settings]")
+    methods = _table(top.get("method", {}), "[method]")
+    variants = [_variant(name, table) for name, table in methods.items()]
+    datasets = top.get("datasets", [])
+    if not isinstance(datasets, list):
+        raise BoostSVMError("write each data set under its own [[datasets]] line")
+    plan = Plan(
+        tuple(_source(table, folder) for table in datasets),
+        Protocol(**protocol),
+        Settings(**settings),
+        {variant.name: variant for variant in variants},
+    )
+    # This refuses an unknown method now, while the message can still name the file.
+    plan.variants_for(regression=False)
+    return plan
+
+
 def read_config(path: PathLike, memory: int) -> Plan:
     """The file's contents, checked. Paths in it are relative to its folder."""
     text = read_text(os.fspath(path), memory).text
     try:
-        top = _section(tomllib.loads(text), [*_TABLES, "method", "datasets"], "the file")
-        protocol, shared = (_section(top.get(n, {}), _TABLES[n], f"[{n}]") for n in _TABLES)
-        variants = [_variant(*item) for item in _table(top.get("method", {}), "[method]").items()]
-        datasets = top.get("datasets", [])
-        if not isinstance(datasets, list):
-            raise BoostSVMError("write each data set under its own [[datasets]] line")
-        plan = Plan(
-            tuple(_source(table, Path(path).parent) for table in datasets),
-            Protocol(**protocol),
-            Settings(**shared),
-            {variant.name: variant for variant in variants},
-        )
-        plan.variants_for(regression=False)
-        return plan
+        return _plan(tomllib.loads(text), Path(path).parent)
     except (tomllib.TOMLDecodeError, BoostSVMError) as error:
         raise DataError(str(path), str(error)) from None

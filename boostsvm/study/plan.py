@@ -56,7 +56,10 @@ class Plan:
             raise BoostSVMError(f"give {option('folds')} or {option('holdout')}, not both")
 
     def spelled(self, name: str) -> str:
-        return name if name in self.variants else built_in_name(name) or name
+        """A variant's name as it is, or one of our names in its usual spelling."""
+        if name in self.variants:
+            return name
+        return built_in_name(name) or name
 
     def variants_for(self, regression: bool) -> list[Variant]:
         """Those asked for; or else the default methods and named variants that suit the task."""
@@ -137,9 +140,14 @@ def _overridden(stated: Protocol, asked: Protocol, settings: Settings) -> Protoc
         raise BoostSVMError(
             f"{option(clashes[0])} is also in {option('vary')}; give only one of them"
         )
-    changes = dict.fromkeys(_WAYS_TO_SPLIT) if _WAYS_TO_SPLIT & fixed else {}
-    kept = {name: values for name, values in (stated.vary or {}).items() if name not in fixed}
-    return stated.updated(**{**changes, **asked.given, "vary": {**kept, **(asked.vary or {})}})
+    changes: dict[str, Any] = {}
+    if _WAYS_TO_SPLIT & fixed:
+        # None takes back what the config said.
+        changes = dict.fromkeys(_WAYS_TO_SPLIT, None)
+    changes |= asked.given
+    still_varied = {name: one for name, one in (stated.vary or {}).items() if name not in fixed}
+    changes["vary"] = {**still_varied, **(asked.vary or {})}
+    return stated.updated(**changes)
 
 
 def _with_code_loaded(plan: Plan, named_by_caller: set[str | None]) -> Plan:

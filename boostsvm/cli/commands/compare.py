@@ -37,7 +37,8 @@ def command(
 
     All methods share the folds. Scaling and tuning happen inside each training fold.
     With no DATA and no --config, the bundled sets are used.
-    Variants of your own, such as two boosts with different settings, are named in --config.
+    --methods takes MODULE:NAME for a method of your own.
+    Variants, such as two boosts with different settings, are named in --config.
 
     \b
     Example:

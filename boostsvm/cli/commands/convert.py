@@ -7,6 +7,7 @@ from boostsvm.cli.console import command_session, print_report
 from boostsvm.cli.options import flag, flags
 from boostsvm.options.settings import ReadOptions, SvmOptions
 
+# Unlike the other commands, this one does not scale unless it is asked to.
 _SCALE = flags(SvmOptions, "scale", group="Options")[0]
 _SCALE.help = "Feature scaling. Default: none."
 

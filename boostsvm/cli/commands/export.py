@@ -29,7 +29,8 @@ def command(model: str, folder: str, **given: Any) -> None:
 
     with command_session(given) as session:
         files = export(load_model(model, session.workers.memory), folder, model)
-    members = [name for name in files if "." in name]
-    span = " to ".join(dict.fromkeys([members[0], members[-1]]))
-    fields = {"Folder": folder, "Files": ", ".join([span, *files[len(members) :]])}
+    members = [name for name in files if name.endswith(".model")]
+    others = [name for name in files if not name.endswith(".model")]
+    member_range = members[0] if len(members) == 1 else f"{members[0]} to {members[-1]}"
+    fields = {"Folder": folder, "Files": ", ".join([member_range, *others])}
     print_report(given, {"folder": folder, "files": files}, fields_text(fields))

@@ -9,6 +9,7 @@ from boostsvm.cli.options import flag, flags
 from boostsvm.errors import missing_extra
 from boostsvm.options.settings import ReadOptions, SearchOptions
 
+# The value of a bare -resume. No path can hold this character.
 _DEFAULT_FILE = "\0"
 
 
@@ -47,16 +48,25 @@ def command(data: str | None = None, resume: str | None = None, **given: Any) ->
     """
     if data is None and resume not in (None, _DEFAULT_FILE):
         # In "-resume DATA", the last word is the data, as it is for grid.py.
-        data, resume = resume, _DEFAULT_FILE
+        data = resume
+        resume = _DEFAULT_FILE
     if data is None:
         raise click.UsageError("Missing argument 'DATA'.")
     from boostsvm.data.sources.names import file_name
 
     name = file_name(data)
-    paths = (given.get(kind, f"{name}.{kind}") for kind in ("out", "png"))
-    out, png = (None if path == "null" else path for path in paths)
-    resume = (out or f"{name}.out") if resume == _DEFAULT_FILE else resume
-    _run(data, out, None if given.get("gnuplot") == "null" else png, resume, given)
+    out = _unless_null(given.get("out", f"{name}.out"))
+    png = _unless_null(given.get("png", f"{name}.png"))
+    if given.get("gnuplot") == "null":
+        png = None
+    if resume == _DEFAULT_FILE:
+        resume = out or f"{name}.out"
+    _run(data, out, png, resume, given)
+
+
+def _unless_null(path: str) -> str | None:
+    """As in grid.py, the word null stands for no file."""
+    return None if path == "null" else path
 
 
 def _run(
@@ -71,10 +81,10 @@ def _run(
     check_paths([out, png], [path, given.get("labels")])
     check_paths([png], [resume])
     with command_session(given) as session:
-        search = GridSearch(session, data := session.training(path), resume)
-        lines = report.Lines(
-            [] if wants_json(given) else search.order, search.metric, search.resumed
-        )
+        data = session.training(path)
+        search = GridSearch(session, data, resume)
+        printed_cells = [] if wants_json(given) else search.order
+        lines = report.Lines(printed_cells, search.metric, search.resumed)
         if sys.stdout.isatty() and sys.stderr.isatty():
             # Lines would tear the progress bar.
             tuning = search.run(out)
@@ -83,7 +93,8 @@ def _run(
     click.echo(lines.ready(tuning.rates, skip_missing=True), nl=False)
     if sys.stdout.isatty() and not wants_json(given):
         click.echo(report.rates_table(tuning))
-    session.listener.note(f"Repeat with: {(repeat := search.repeating(tuning))}")
+    repeat = search.repeating(tuning)
+    session.listener.note(f"Repeat with: {repeat}")
     print_report(given, report.facts(tuning, search.scale, repeat), report.last_line(tuning))
     if png is not None and figures.can_plot():
         write_file(png, report.rates_picture(tuning, data.name, figures.format_of(png)))
