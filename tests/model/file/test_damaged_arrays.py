@@ -97,22 +97,26 @@ def damaged(content, data):
 def test_a_damaged_array_gives_finite_answers_or_a_refusal(name):
     content, rows = model_and_rows(name)
     write("rows", rows)
-    outcomes = set()
 
-    @settings(max_examples=50)
-    @given(st.data())
-    def check(data):
+    def outcome(path):
         try:
-            model = boostsvm.load_model(damaged(content, data))
+            model = boostsvm.load_model(path)
             model.inspect()
             answers = model.scores("rows", jobs=1) if model.classes else model.predict("rows")
             if model.inspect()["probabilities"]:
                 answers = np.hstack([answers, model.probabilities("rows", jobs=1)])
         except BoostSVMError:
-            outcomes.add("refused")
-        else:
-            assert np.isfinite(answers).all()
-            outcomes.add("answered")
+            return "refused"
+        assert np.isfinite(answers).all()
+        return "answered"
+
+    assert outcome(write("sound", content)) == "answered"
+    outcomes = set()
+
+    @settings(max_examples=50)
+    @given(st.data())
+    def check(data):
+        outcomes.add(outcome(damaged(content, data)))
 
     check()
-    assert outcomes == {"refused", "answered"}
+    assert "refused" in outcomes

@@ -85,7 +85,7 @@ def test_text_labels_become_numbers_with_a_map(cli):
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
-        ("c,x,class\nu,1,a\nv,2,b\nu,3,a\nv,4,b\n", [], "one-hot"),
+        ("c,x,class\nu,1,a\nv,2,b\nu,3,a\nv,4,b\n", [], "coding of column 1"),
         ("1 0:5 1:1\n2 0:7 1:3\n", [], "index 0"),
         ("1 1:1 3000000000:2\n2 1:3\n", [], "index 3000000000"),
         (sample("iris").read_text(), ["--method", "boost-plus"], "Boost-plus's kernels"),
