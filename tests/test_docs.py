@@ -1,58 +1,60 @@
 """The manual's examples run, and the manual covers the commands."""
 
-import os
 import re
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import click
 import pytest
+from examples import FIGURES, PAGES, code_blocks, examples, output_of, prepare_folder, run
 from helpers import MEMORY, ROOT, example_files, tool, write
 
 from boostsvm.cli.main import COMMANDS, main
 from boostsvm.study.config import read_config
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Another processor may change the last digits of a number with this many decimals.
+LONG_NUMBER = re.compile(r"\d+\.\d{5,}(?:e-\d+)?")
+STALE = "the page shows other output; `python tests/examples.py` refreshes it"
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+def assert_shows(shown, printed):
+    assert LONG_NUMBER.sub("#", shown) == LONG_NUMBER.sub("#", printed), STALE
+    expected = [float(number) for number in LONG_NUMBER.findall(printed)]
+    found = [float(number) for number in LONG_NUMBER.findall(shown)]
+    assert found == pytest.approx(expected, rel=1e-3), STALE
 
 
-def run(*command):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(command, capture_output=True, text=True, env={**os.environ, "PATH": path})
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda page: page.name)
-def test_shell_examples_run(page):
-    """Blocks marked `sh`. Those marked `bash` install software or need data from elsewhere.
-
-    A block marked `output` shows what they print.
-    """
-    script = "\n".join(blocks(page, "sh"))
-    if "svm-predict" in script:
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def test_examples_run_and_print_what_the_page_shows(page):
+    if any("svm-predict" in example.code for example in examples(page)):
         tool("svm-scale", ROOT / "data" / "iris.libsvm")
-    example_files(page)
-    shutil.copytree(ROOT / "configs", "configs", ignore=shutil.ignore_patterns("suite"))
-    printed = run("bash", "-e", "-c", script)
-    assert printed
-    for shown in blocks(page, "output"):
-        assert shown in printed
+    prepare_folder(page)
+    for example in examples(page):
+        printed = output_of(example)
+        if example.shown is not None:
+            assert_shows(example.shown, printed)
+    if page.stem == "tutorial":
+        assert all(Path(source).exists() for source in FIGURES.values())
 
 
-def test_python_examples_run():
+def test_the_other_python_examples_run():
+    """They run as one program, since later ones use the names of earlier ones."""
+    program = []
     for page in PAGES:
         example_files(page)
-    assert run(sys.executable, "-c", "\n".join(b for page in PAGES for b in blocks(page, "python")))
+        blocks = code_blocks(page)
+        program += [one.code for one in blocks if one.language == "python" and one.shown is None]
+    done = run("python", "\n".join(program))
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_output_is_shown_without_its_example(page):
+    assert "output" not in [block.language for block in code_blocks(page)]
 
 
 def test_the_example_config_is_valid():
-    config = read_config(write("c.toml", blocks(ROOT / "docs" / "studies.md", "toml")[0]), MEMORY)
+    [example] = [one for one in code_blocks(ROOT / "docs" / "studies.md") if one.language == "toml"]
+    config = read_config(write("c.toml", example.code), MEMORY)
     assert config.settings_for("bagging").sample_size == 0.5
 
 
