@@ -9,7 +9,7 @@ from boostsvm.methods.setup import TrainingResult, TrainingSetup
 from boostsvm.options.declaration import refusal
 from boostsvm.options.settings import EnsembleOptions, Settings
 from boostsvm.predictors.predictor import Predictor
-from boostsvm.support.arrays import Ints
+from boostsvm.support.arrays import Ints, Matrix
 from boostsvm.support.outside_code import source_key
 from boostsvm.svm.problem import rows_with_pairs_up_to
 from boostsvm.tuning.effort import chosen_search
@@ -72,6 +72,10 @@ class Method:
             raise BoostSVMError(f"{self.name} needs classes; {remedy}")
         if not regression and (request.target_error or 0) > 1:
             raise refusal("target_error", "a share from 0 to 1", request.target_error)
+
+    def reads_columns(self, settings: Settings, features: Matrix) -> bool:
+        """Whether it takes these features as they are, and not coded and scaled."""
+        return False
 
     def sample_size(self, settings: Settings, strata: Ints) -> int:
         """The number of rows that each of its SVMs is trained on."""

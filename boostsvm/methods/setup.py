@@ -5,11 +5,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from boostsvm.data.preprocessing.columns import ColumnKinds
 from boostsvm.options.settings import Settings
 from boostsvm.predictors.history import ran_all
 from boostsvm.predictors.predictor import Predictor
@@ -34,6 +35,8 @@ class TrainingSetup:
     workers: Workers
     # This reports progress, in rounds.
     on_round: Callable[[float], None] = lambda rounds: None
+    # Only for a method that reads the columns as they are: what they hold.
+    columns: ColumnKinds | None = None
 
     def rng(self, round_number: int) -> np.random.Generator:
         """Each round has its own stream, so no round depends on when another one ran."""
@@ -64,6 +67,16 @@ class TrainingSetup:
         )
 
 
+class HeldOutSums(NamedTuple):
+    """What a model's sum gave for training rows when its members were fitted without them."""
+
+    # A row comes once for each time that it was held out. On large data, some never were.
+    rows: Ints
+    # By rival class and row: the log odds of the row's own class. In a regression, by row: the
+    # prediction, in the unit of the targets.
+    sums: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class TrainingResult:
     predictor: Predictor
@@ -77,3 +90,4 @@ class TrainingResult:
     # These two tell whether a user's method has called `draw`, and whether it has looked at D_i.
     has_drawn: bool = False
     has_read_weights: bool = False
+    held_out: HeldOutSums | None = None

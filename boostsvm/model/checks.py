@@ -12,7 +12,7 @@ from boostsvm.errors import BoostSVMError, DataError, UnclearScaling, listed, op
 from boostsvm.methods.method import Method
 from boostsvm.methods.recipe import Recipe
 from boostsvm.metrics import chosen_metric
-from boostsvm.options.settings import DEFAULT_METHOD, METHODS, REFERENCE, Settings
+from boostsvm.options.settings import METHODS, REFERENCE, Settings
 from boostsvm.support.arrays import Floats, distinct
 from boostsvm.support.progress import Listener
 
@@ -95,7 +95,11 @@ def checked_recipe(data: Dataset, method: Method, request: Settings) -> Recipe:
 
 def warn_of_strays(data: Dataset, recipes: Iterable[Recipe], listener: Listener) -> None:
     """Say so if some recipe keeps svm-scale's numbers, and a stray value spoils those."""
-    scales = {one.settings.scale for one in recipes if one.method.name != DEFAULT_METHOD}
+    scales = {
+        one.settings.scale
+        for one in recipes
+        if not one.method.reads_columns(one.settings, data.features)
+    }
     is_scaled = bool(scales - {"none", "auto"}) or ("auto" in scales and needs_scaling(data))
     if is_scaled and (note := flattening_note(data)):
         listener.warn(f"{data.source}: {note}")

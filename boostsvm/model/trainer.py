@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.formats.tokens import number
+from boostsvm.data.preprocessing.columns import ColumnKinds
 from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.errors import DataError, option
 from boostsvm.methods.recipe import Recipe
@@ -44,16 +45,37 @@ def _six_digits(value: float) -> float:
     return float(f"{value:.6g}")
 
 
+class _Prepared(NamedTuple):
+    preprocessor: Preprocessor
+    points: Points
+    columns: ColumnKinds | None = None
+
+
 class Trainer:
     """Training rows, preprocessed once for any number of searches and methods."""
 
     def __init__(self, data: Dataset, scale: str, kernel: str, workers: Workers) -> None:
         self.data = data
         self.workers = workers
-        self.preprocessor, values, unseen_norms = Preprocessor.fitted(
-            data, scale, workers.memory, kernel
+        self._scale = scale
+        self._kernel = kernel
+
+    @cached_property
+    def _scaled(self) -> _Prepared:
+        preprocessor, values, unseen_norms = Preprocessor.fitted(
+            self.data, self._scale, self.workers.memory, self._kernel
         )
-        self._points = Points.of(values, unseen_norms)
+        return _Prepared(preprocessor, Points.of(values, unseen_norms))
+
+    @cached_property
+    def _as_they_are(self) -> _Prepared:
+        preprocessor = Preprocessor.keeping_columns(self.data, self._scale)
+        points = Points.of(*preprocessor.apply(self.data, self.workers.memory))
+        return _Prepared(preprocessor, points, ColumnKinds.of(self.data.schema))
+
+    @property
+    def preprocessor(self) -> Preprocessor:
+        return self._scaled.preprocessor
 
     @cached_property
     def grouping(self) -> Grouping | None:
@@ -63,8 +85,11 @@ class Trainer:
     def splitter(self) -> Splitter:
         return Splitter.of(self.grouping, self.data.time_order)
 
-    def problem(self, settings: Settings, on_draws: bool = False) -> Problem:
+    def problem(self, settings: Settings) -> Problem:
         """As LIBSVM's own tools would pose it, and so with no rows held together."""
+        return self._problem(self._scaled.points, settings, on_draws=False)
+
+    def _problem(self, points: Points, settings: Settings, on_draws: bool) -> Problem:
         classes = self.data.schema.classes or ()
         values = [number(str(label)) for label in classes]
         minus_plus = (values.index(-1), values.index(1)) if -1 in values and 1 in values else None
@@ -77,13 +102,14 @@ class Trainer:
             on_draws,
         )
         weights = class_weights(self.data, settings, on_draws)
-        return Problem(
-            self._points, self.data.targets, len(classes), formulation, weights, minus_plus
-        )
+        return Problem(points, self.data.targets, len(classes), formulation, weights, minus_plus)
 
     def grid(self, settings: Settings) -> Grid:
         """A C or γ that is neither given nor searched is svm-train's default."""
-        highest_index = int(self.preprocessor.indices(self.data.schema.indices).max(initial=1))
+        return self._grid(settings, self.preprocessor)
+
+    def _grid(self, settings: Settings, preprocessor: Preprocessor) -> Grid:
+        highest_index = int(preprocessor.indices(self.data.schema.indices).max(initial=1))
         return Grid(*settings.axes, settings.cost or 1.0, settings.gamma or 1 / highest_index)
 
     @cached_property
@@ -134,7 +160,9 @@ class Trainer:
         if tuned is not None:
             cell = tuned.best_for_members if recipe.is_ensemble else tuned.best
         chosen = self._suited_to_target(recipe.search)
-        setup = self._setup(recipe, recipe.settings.updated(**chosen), cell)
+        reads_columns = recipe.method.reads_columns(recipe.settings, self.data.features)
+        prepared = self._as_they_are if reads_columns else self._scaled
+        setup = self._setup(prepared, recipe, recipe.settings.updated(**chosen), cell)
         if cell is not None:
             chosen |= {"cost": setup.cost, "gamma": setup.kernel.gamma}
         steps = setup.settings.rounds if recipe.is_ensemble else 1
@@ -145,30 +173,41 @@ class Trainer:
             raise DataError(self.data.source, f"LIBSVM found no finite solution; {remedy}")
         return TrainedModel(
             recipe.method,
-            recipe.request.updated(scale=self.preprocessor.scale, **chosen),
+            recipe.request.updated(scale=prepared.preprocessor.scale, **chosen),
             self._origin,
             self.data.schema,
-            self.preprocessor,
+            prepared.preprocessor,
             self._as_asked(recipe, result, setup),
             cell,
             _hardest_rows(self.data, result.final_weights),
             result.depends_on_rounds,
         )
 
-    def _setup(self, recipe: Recipe, settings: Settings, cell: TunedCell | None) -> TrainingSetup:
-        grid = self.grid(settings)
+    def _setup(
+        self, prepared: _Prepared, recipe: Recipe, settings: Settings, cell: TunedCell | None
+    ) -> TrainingSetup:
+        grid = self._grid(settings, prepared.preprocessor)
         sample_size = recipe.method.sample_size(settings, self.data.strata)
         cost, gamma = (cell.cost, cell.gamma) if cell else (grid.fixed_cost, grid.fixed_gamma)
         if cell and grid.log2c and sample_size < cell.rows:
             # C weighs a sum over rows, so on fewer rows it must grow to regularise as tuned.
             cost = _six_digits(cost * cell.rows / sample_size)
-        problem = self.problem(settings, recipe.method.draws)
+        problem = self._problem(prepared.points, settings, recipe.method.draws)
         # Looking for repeated rows takes time, which a lone SVM with no folds is spared.
         if recipe.is_ensemble or settings.probabilities:
             problem = replace(problem, splitter=self.splitter)
         kernel = kernel_of(settings, gamma)
         weights = self.data.weights
-        return TrainingSetup(problem, kernel, cost, sample_size, weights, settings, self.workers)
+        return TrainingSetup(
+            problem,
+            kernel,
+            cost,
+            sample_size,
+            weights,
+            settings,
+            self.workers,
+            columns=prepared.columns,
+        )
 
     def _as_asked(self, recipe: Recipe, result: TrainingResult, setup: TrainingSetup) -> Predictor:
         """The method's predictor, calibrated if it is to have probabilities."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from boostsvm.svm.batch import SvmBatch
 from boostsvm.views.partition import Partition
-from boostsvm.views.view import View
+from boostsvm.views.view import Views
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,9 +14,11 @@ class Member:
     cost: float
     weight: float = 1.0
     # These are applied in turn, before the kernel.
-    views: tuple[View, ...] = ()
+    views: Views = ()
     # Where members differ in kind, this says which kind it is.
     label: str = ""
     # A local member answers only for the rows in its part of the partition.
     partition: Partition | None = None
     part: int = 0
+    # The partition sees the rows through these.
+    partition_views: Views = ()

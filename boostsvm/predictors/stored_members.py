@@ -18,7 +18,7 @@ from boostsvm.svm.batch import SvmBatch
 from boostsvm.svm.kernels import Kernel
 from boostsvm.svm.points import Points
 from boostsvm.views.partition import Partition
-from boostsvm.views.view import VIEWS, View
+from boostsvm.views.view import VIEWS, View, Views
 
 # Partitions are stored in the same list as the views, under this name.
 _PARTITION = "partition"
@@ -37,13 +37,14 @@ def write_members(vectors: Points, members: Sequence[Member], parts: StoredParts
             "label": member.label,
             "partition": member.partition and places[member.partition],
             "part": member.part,
+            "partition_views": [places[view] for view in member.partition_views],
         }
         for member in members
     ]
     svms = [member.svm for member in members]
-    coefficients = np.concatenate([svm.coef.ravel() for svm in svms])
+    coefficients = np.concatenate([np.empty(0), *(svm.coef.ravel() for svm in svms)])
     parts.arrays |= {
-        "support": np.concatenate([svm.support for svm in svms]).astype(np.int32),
+        "support": np.concatenate([np.empty(0), *(svm.support for svm in svms)]).astype(np.int32),
         "bounds": np.array([svm.bounds for svm in svms]),
         "coef_used": np.packbits(coefficients != 0),
         "coef_values": coefficients[coefficients != 0],
@@ -57,7 +58,8 @@ def _write_views(members: Sequence[Member], parts: StoredParts) -> dict[View | P
     places: dict[View | Partition, int] = {}
     names = parts.header["views"] = []
     for member in members:
-        named: list[tuple[str, View | Partition]] = [(view.name, view) for view in member.views]
+        views = member.views + member.partition_views
+        named: list[tuple[str, View | Partition]] = [(view.name, view) for view in views]
         if member.partition is not None:
             named.append((_PARTITION, member.partition))
         for name, one in named:
@@ -72,7 +74,7 @@ def read_members(parts: StoredParts, shape: ModelShape) -> tuple[Points, tuple[M
     count, width = decoded(tuple[int, ...], parts.header["vectors"])
     require(width == shape.features and 0 <= count <= len(parts.arrays["support"]))
     vectors = Points.of(read_vectors(parts, count, width, shape.memory))
-    views, partitions = _read_views(parts, width)
+    views, partitions = _read_views(parts)
     members = []
     svms = _read_svms(parts, shape, count)
     for keys, svm in zip(parts.header["members"], svms, strict=True):
@@ -84,33 +86,36 @@ def read_members(parts: StoredParts, shape: ModelShape) -> tuple[Points, tuple[M
             decoded(str, keys["label"]),
             None if keys["partition"] is None else partitions[keys["partition"]],
             decoded(int, keys["part"]),
+            tuple(views[place] for place in decoded(list[int], keys["partition_views"])),
         )
         require(member.cost > 0)
         members.append(member)
-    require(members)
     for chain in {member.views for member in members}:
-        _check_views(chain, vectors)
+        _checked_width(chain, vectors)
+    for partition, chain in {(one.partition, one.partition_views) for one in members}:
+        if partition is not None:
+            partition.check(_checked_width(chain, vectors))
     return vectors, tuple(members)
 
 
-def _read_views(parts: StoredParts, width: int) -> tuple[dict[int, View], dict[int, Partition]]:
+def _read_views(parts: StoredParts) -> tuple[dict[int, View], dict[int, Partition]]:
     """Both by their place in the file's list."""
     views, partitions = {}, {}
     for place, name in enumerate(decoded(list[str], parts.header["views"])):
         if name == _PARTITION:
             partitions[place] = parts.record(f"view{place}", Partition)
-            partitions[place].check(width)
         else:
             views[place] = parts.record(f"view{place}", VIEWS.named(name))
     return views, partitions
 
 
-def _check_views(chain: tuple[View, ...], vectors: Points) -> None:
-    """Each view must fit what the one before it gives, which one sample row shows."""
+def _checked_width(chain: Views, vectors: Points) -> int:
+    """The width after the views. Each must fit what the one before it gives, as one row shows."""
     sample = vectors[:1]
     for view in chain:
         view.check(sample.values.shape[1])
         sample = view.apply(sample)
+    return int(sample.values.shape[1])
 
 
 def _read_coefficients(parts: StoredParts, count: int, memory: int) -> Floats:
@@ -127,6 +132,8 @@ def _read_coefficients(parts: StoredParts, count: int, memory: int) -> Floats:
 
 def _read_svms(parts: StoredParts, shape: ModelShape, vectors: int) -> Iterator[SvmBatch]:
     members: list[dict[str, Any]] = parts.header["members"]
+    if not members:
+        return
     classes = shape.classes
     support = parts.indices("support")
     bounds = parts.indices("bounds", 2)

@@ -1,5 +1,6 @@
 """What predictors made of SVMs share: members, and one pool of their support vectors."""
 
+import math
 from dataclasses import asdict, dataclass, replace
 from typing import Self
 
@@ -10,7 +11,7 @@ from boostsvm.predictors.member import Member
 from boostsvm.predictors.predictor import ModelShape, Predictor, Wanted
 from boostsvm.predictors.stored_members import read_members, write_members
 from boostsvm.support.arrays import distinct, row_entries
-from boostsvm.support.records import decoded
+from boostsvm.support.records import decoded, require
 from boostsvm.support.stored_parts import StoredParts
 from boostsvm.svm.points import Points
 
@@ -35,6 +36,11 @@ class SvmPool(Predictor):
         return self.members[0].svm.classes
 
     @property
+    def pairs(self) -> int:
+        """The pairs of classes. A regression counts as one."""
+        return max(1, math.comb(self.classes, 2))
+
+    @property
     def capped_svms(self) -> int:
         return sum(bool(member.svm.capped[0]) for member in self.members)
 
@@ -44,13 +50,14 @@ class SvmPool(Predictor):
         return all(np.isfinite(svm.coef).all() and np.isfinite(svm.rho).all() for svm in svms)
 
     def most_rows_at_once(self, wanted: Wanted) -> int:
-        pairs = len(self.members[0].svm.rho) if Wanted.DECISIONS in wanted else 0
+        pairs = self.pairs if Wanted.DECISIONS in wanted else 0
         by_scores = _BLOCK_SCORES // max(1, self.classes, pairs)
         return min(by_scores, BLOCK_FEATURES // row_entries(self.vectors.values))
 
     def compacted(self) -> Self:
         """The same model, with only those vectors that some member needs."""
-        kept = distinct(np.concatenate([member.svm.support for member in self.members]))
+        supports = [member.svm.support for member in self.members]
+        kept = distinct(np.concatenate([np.arange(0), *supports]))
         if len(kept) == len(self.vectors):
             return self
         renumbered = (
@@ -65,8 +72,9 @@ class SvmPool(Predictor):
 
     @staticmethod
     def read_pool(
-        parts: StoredParts, shape: ModelShape
+        parts: StoredParts, shape: ModelShape, may_lack_members: bool = False
     ) -> tuple[Points, tuple[Member, ...], History]:
         """The three fields that `write` stored."""
         vectors, members = read_members(parts, shape)
+        require(members or may_lack_members)
         return vectors, members, decoded(History, parts.header["history"])

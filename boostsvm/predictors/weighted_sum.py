@@ -2,27 +2,29 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from boostsvm.options.settings import Settings
-from boostsvm.predictors.history import History
+from boostsvm.predictors.cell_sum import CELLS, CellSum, pair_decisions
+from boostsvm.predictors.column_use import ColumnUse
 from boostsvm.predictors.member import Member
+from boostsvm.predictors.member_decisions import MemberDecisions
 from boostsvm.predictors.predictor import Description, Listing, ModelShape, Prediction, Wanted
 from boostsvm.predictors.svm_pool import BLOCK_OUTPUTS, SvmPool
-from boostsvm.support.arrays import Floats, Ints, spans
-from boostsvm.support.records import require
+from boostsvm.support.arrays import Floats, dense, spans
+from boostsvm.support.records import decoded, require
 from boostsvm.support.stored_parts import StoredParts, require_moderate
 from boostsvm.support.workers import Workers
 from boostsvm.svm.batch import LARGEST_LOG_ODDS, class_pairs
 from boostsvm.svm.points import Points
-from boostsvm.views.view import viewed
+from boostsvm.views.partition import Partition
 
-# A thread maps and evaluates at most this many rows for one member at a time.
-_ROWS_IN_A_JOB = 2048
+# A thread looks up the cell members for at most this many rows at a time.
+_CELL_ROWS_IN_A_JOB = 1024
 
 
 def probabilities(log_odds: Floats, classes: int) -> Floats:
@@ -37,67 +39,70 @@ def probabilities(log_odds: Floats, classes: int) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class WeightedSum(SvmPool, name="sum"):
-    """The sum has a term for each label among its members, and a last one for the offsets.
+    """The sum has a term for each label among its members, one for any cell members, and a last
+    one for the offsets.
 
-    A term is one SVM, or local SVMs whose outputs are averaged over their partitions.
+    A term is the mean of some fits. A fit is one SVM, the local SVMs of a partition, or a run of
+    cell members.
     """
 
     # By round and term: the term's weight after that round.
     path: Floats
     # By class, its log size. A regression has one offset, its mean.
     offsets: Floats
+    cells: tuple[CellSum, ...]
+    column_use: ColumnUse
 
-    @classmethod
-    def of(
-        cls,
-        vectors: Points,
-        members: Sequence[Member],
-        history: History,
-        path: Floats,
-        offsets: Floats,
-    ) -> Self:
-        """Each member gets its term's last weight, and unused vectors are dropped."""
-        weights = dict(zip(_labels(members), path[-1, :-1].tolist(), strict=True))
-        weighted = tuple(replace(member, weight=weights[member.label]) for member in members)
-        return cls(vectors, weighted, history, path, offsets).compacted()
+    def settled(self) -> Self:
+        """With each member's weight that of its term, and without unused vectors."""
+        members = tuple(replace(one, weight=self._weights[one.label]) for one in self.members)
+        return replace(self, members=members).compacted()
 
     @cached_property
     def labels(self) -> list[str]:
-        return _labels(self.members)
+        labels = list(dict.fromkeys(member.label for member in self.members))
+        return [*labels, CELLS] if self.cells else labels
+
+    @cached_property
+    def _weights(self) -> dict[str, float]:
+        return dict(zip(self.labels, self.path[-1, :-1].tolist(), strict=True))
+
+    @cached_property
+    def _fits(self) -> Counter[str]:
+        """By label. A fit has one member for its first part."""
+        return Counter(member.label for member in self.members if member.part == 0)
+
+    @cached_property
+    def _member_decisions(self) -> MemberDecisions:
+        return MemberDecisions(self.vectors, self.members)
+
+    @property
+    def classes(self) -> int:
+        return len(self.offsets) if len(self.offsets) > 1 else 0
 
     @property
     def has_probabilities(self) -> bool:
         return bool(self.classes)
 
-    def _member_decisions(self, member: Member, points: Points) -> Floats:
-        svm = member.svm
-        support = viewed(self.vectors[svm.support], member.views)
-        points = viewed(points, member.views)
-        blocks = (svm.kernel.between(support, points[rows]) for rows in svm.row_blocks(len(points)))
-        return np.hstack([svm.oriented(svm.decisions(values))[:, 0] for values in blocks])
+    def _cell_decisions(self, points: Points, workers: Workers) -> Floats:
+        def mean_decisions(rows: slice) -> Floats:
+            cells = dense(points.values[rows])
+            return np.mean([run.decisions(cells) for run in self.cells], axis=0)
 
-    def _terms(self, points: Points, members: Sequence[Member], workers: Workers) -> Floats:
-        """By term, pair of classes and row: those members' decision values, and the offsets."""
-        offsets = self.offsets
-        if self.classes:
-            first, second = class_pairs(self.classes)
-            offsets = offsets[first] - offsets[second]
+        blocks = list(spans(len(points), _CELL_ROWS_IN_A_JOB))
+        workers = workers if len(blocks) > 1 else workers.single()
+        return np.hstack(workers.map(mean_decisions, blocks))
+
+    def _terms(self, points: Points, labels: set[str], workers: Workers) -> Floats:
+        """By term, pair of classes and row. Terms without one of these labels are left at 0."""
+        offsets = pair_decisions(self.offsets[:, None])
         terms = np.zeros((len(self.labels) + 1, len(offsets), len(points)))
-        terms[-1] = offsets[:, None]
-
-        partitions = {member.partition for member in members if member.partition}
-        parts = {partition: partition.rows_by_part(points) for partition in partitions}
-        all_rows = np.arange(len(points))
-        jobs: list[tuple[Member, Ints]] = []
-        for member in members:
-            rows = parts[member.partition][member.part] if member.partition else all_rows
-            jobs += [(member, rows[block]) for block in spans(len(rows), _ROWS_IN_A_JOB)]
-        results = workers.map(lambda job: self._member_decisions(job[0], points[job[1]]), jobs)
-
-        # Each partition has one member for its first part, so this counts a term's partitions.
-        copies = Counter(member.label for member in members if member.part == 0)
-        for (member, rows), decisions in zip(jobs, results, strict=True):
-            terms[self.labels.index(member.label)][:, rows] += decisions / copies[member.label]
+        terms[-1] = offsets
+        members = [member for member in self.members if member.label in labels]
+        for member, rows, decisions in self._member_decisions.of(members, points, workers):
+            terms[self.labels.index(member.label)][:, rows] += decisions / self._fits[member.label]
+        if self.cells and CELLS in labels:
+            terms[-2] = self._cell_decisions(points, workers)
         return terms
 
     def _summed(self, terms: Floats, weights: Floats) -> Prediction:
@@ -110,11 +115,11 @@ class WeightedSum(SvmPool, name="sum"):
     def predict(self, points: Points, wanted: Wanted, workers: Workers) -> Prediction:
         with_stages = Wanted.STAGES in wanted
         # A later round can take a term's weight back to 0, and then only the stages need it.
-        members = [member for member in self.members if member.weight or with_stages]
-        numbers_per_row = self.path.shape[1] * len(self.members[0].svm.rho)
+        labels = {label for label, weight in self._weights.items() if weight or with_stages}
+        numbers_per_row = self.path.shape[1] * self.pairs
         blocks = []
         for rows in spans(len(points), BLOCK_OUTPUTS // numbers_per_row):
-            terms = self._terms(points[rows], members, workers)
+            terms = self._terms(points[rows], labels, workers)
             block = self._summed(terms, self.path[-1])
             if with_stages:
                 stages = [self._summed(terms, weights).outcome for weights in self.path]
@@ -125,43 +130,61 @@ class WeightedSum(SvmPool, name="sum"):
     def first_rounds(self, rounds: int) -> Self | None:
         history = self.history.first_rounds(rounds)
         chosen = {one.kernel for one in history.rounds}
-        members = [member for member in self.members if member.label in chosen]
-        if not members:
+        if chosen.isdisjoint(self.labels):
             return None
         is_kept = [*(label in chosen for label in self.labels), True]
-        return self.of(self.vectors, members, history, self.path[:rounds, is_kept], self.offsets)
+        return replace(
+            self,
+            members=tuple(member for member in self.members if member.label in chosen),
+            history=history,
+            path=self.path[:rounds, is_kept],
+            cells=self.cells if CELLS in chosen else (),
+        ).settled()
 
     def _kernels(self) -> list[dict[str, Any]]:
         """Each term with its weight β, the largest first."""
-        kernels: dict[str, dict[str, Any]] = {}
+        kernels: dict[str, dict[str, Any]] = {
+            label: {"kernel": label, "beta": weight, "svms": 0, "support_vectors": 0}
+            for label, weight in self._weights.items()
+        }
         for member in self.members:
-            empty = {"kernel": member.label, "beta": member.weight, "svms": 0, "support_vectors": 0}
-            kernel = kernels.setdefault(member.label, empty)
-            kernel["svms"] += 1
-            kernel["support_vectors"] += len(member.svm.support)
+            kernels[member.label]["svms"] += 1
+            kernels[member.label]["support_vectors"] += len(member.svm.support)
+        if self.cells:
+            kernels[CELLS]["svms"] = sum(map(len, self.cells))
         return sorted(kernels.values(), key=lambda kernel: -kernel["beta"])
+
+    def _member_counts(self) -> str:
+        local = sum(member.partition is not None for member in self.members)
+        counts = {
+            "on all rows": len(self.members) - local,
+            "each for a part of the rows": local,
+            "on cells": sum(map(len, self.cells)),
+        }
+        return ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
 
     def description(self, settings: Settings) -> Description:
         kernels, rounds = self._kernels(), self.history.rounds
+        members = sum(kernel["svms"] for kernel in kernels)
         values = {
             "kernel": None if settings.lacks("kernel") else settings.kernel,
             "kernels": kernels,
             "cost": settings.cost,
-            "members": len(self.members),
+            "members": members,
             "support_vectors": len(self.vectors),
+            **self.column_use.values(),
         }
         lines: dict[str, object] = {"Kernels": f"{len(kernels)}, led by {kernels[0]['kernel']}"}
         if rounds and rounds[-1].ensemble_error is not None:
             caveat = "which also chose the kernels"
-            if sample := self.history.measured_rows:
-                caveat = f"on a sample of {sample} rows; all rows usually do better"
+            if self.history.measured_rows:
+                caveat = f"on {self.history.measured_rows} rows, {caveat}"
             heading = "Out-of-fold error" if self.classes else "Out-of-fold MSE"
             lines[heading] = f"{rounds[-1].ensemble_error:.4g}, {caveat}"
-        lines["Members kept"] = len(self.members)
-        if self.members[0].partition:
-            lines["Members kept"] = f"{len(self.members)}, each for a part of the rows"
+        lines["Members kept"] = self._member_counts()
         listings = [
             Listing("Kernels:", ["Kernel", "beta", "SVMs", "Support vectors"], kernels),
+            *self.column_use.listings(),
             Listing(
                 "Rounds:",
                 ["k", "E_k", "beta_k", "Support vectors", "Out-of-fold error", "Kernel"],
@@ -176,7 +199,7 @@ class WeightedSum(SvmPool, name="sum"):
             phrases["kernel"] = f"{settings.kernel_phrase} on several views"
         folds = f"{settings.tune_folds} inner" if "tune_folds" in settings.given else "inner"
         phrases["tuning"] = f"weighted out of {folds} folds, with no grid"
-        if self.members[0].partition:
+        if any(member.partition for member in self.members):
             phrases["sample_size"] = "local members, each on a part of the rows"
         if settings.metric:
             phrases["metric"] = f"for {settings.metric}"
@@ -185,29 +208,34 @@ class WeightedSum(SvmPool, name="sum"):
     def write(self, parts: StoredParts) -> None:
         super().write(parts)
         parts.arrays |= {"blend_path": self.path, "blend_offsets": self.offsets}
+        parts.header |= {"cell_runs": len(self.cells), "column_use": asdict(self.column_use)}
+        for place, run in enumerate(self.cells):
+            parts.add_record(f"cells{place}", run.narrowed())
 
     @classmethod
     def read(cls, parts: StoredParts, shape: ModelShape) -> Self:
         path = parts.floats("blend_path", 2)
         offsets = parts.floats("blend_offsets")
-        model = cls(*cls.read_pool(parts, shape), path, offsets)
-        require(len(path) and path.shape[1] == len(model.labels) + 1)
-        require(len(offsets) == max(1, shape.classes))
+        runs = decoded(int, parts.header["cell_runs"])
+        cells = tuple(parts.record(f"cells{place}", CellSum) for place in range(runs))
+        for run in cells:
+            run.check(shape.features, shape.classes)
+        pool = cls.read_pool(parts, shape, may_lack_members=bool(cells))
+        model = cls(*pool, path, offsets, cells, decoded(ColumnUse, parts.header["column_use"]))
+        require(len(path) and path.shape[1] == len(model.labels) + 1 == len(model._weights) + 1)
+        require(len(offsets) and model.classes == shape.classes)
         require_moderate(path, offsets)
-        for label, weight in zip(model.labels, path[-1, :-1].tolist(), strict=True):
-            _check_term([member for member in model.members if member.label == label], weight)
+        require(all(member.weight == model._weights[member.label] for member in model.members))
+        _check_fits(model.members)
         return model
 
 
-def _labels(members: Sequence[Member]) -> list[str]:
-    return list(dict.fromkeys(member.label for member in members))
-
-
-def _check_term(members: list[Member], weight: float) -> None:
-    """A term has one member for each part of each of its partitions, in order."""
-    expected = [
-        (partition, part, weight)
-        for partition in dict.fromkeys(member.partition for member in members)
-        for part in range(partition.parts if partition else 1)
-    ]
-    require([(member.partition, member.part, member.weight) for member in members] == expected)
+def _check_fits(members: Sequence[Member]) -> None:
+    """A term's members on a partition must be one for each part, in order."""
+    parts: dict[tuple[str, Partition], list[int]] = {}
+    for member in members:
+        if member.partition is None:
+            require(member.part == 0)
+        else:
+            parts.setdefault((member.label, member.partition), []).append(member.part)
+    require(all(found == list(range(partition.parts)) for (_, partition), found in parts.items()))

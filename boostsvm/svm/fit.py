@@ -10,10 +10,14 @@ from boostsvm.support.workers import Workers
 from boostsvm.svm.batch import SvmBatch, class_pairs, rival_classes, rival_slot
 from boostsvm.svm.cost_walk import Walk, walk_costs
 from boostsvm.svm.gram import Gram
+from boostsvm.svm.kernels import Kernel
 from boostsvm.svm.one_against_one import OneAgainstOne
-from boostsvm.svm.problem import Problem
-from boostsvm.svm.solver import SolverInput, solutions
+from boostsvm.svm.problem import Formulation, Problem
+from boostsvm.svm.solver import NODE, SolverInput, solutions
 from boostsvm.svm.table import KernelTable, table_bytes
+
+# Squared slack is 1 / C on the kernel's diagonal, with no bound on α. This one is never reached.
+NO_BOUND = 1e6
 
 
 def fit(gram: Gram, rows: Ints, costs: Sequence[float], workers: Workers) -> SvmBatch:
@@ -91,6 +95,29 @@ def fit_at_once(problem: Problem, table: KernelTable, rows: Ints, cost: float) -
         rank=np.arange(classes)[:, None],
         capped=np.array([solution.capped]),
     )
+
+
+def fit_squared_svr(
+    kernel: Floats, targets: Floats, costs: Floats, tolerance: float
+) -> tuple[Floats, float]:
+    """Each point's coefficient and ρ, for an SVR with ε = 0, squared slack and a C for each point.
+
+    It is for a few hundred points, whose kernel is given whole.
+    """
+    count = len(targets)
+    nodes = np.empty((count, count + 1), NODE)
+    serials = np.arange(1, count + 1)
+    values = nodes["value"]
+    values[:, 0] = serials
+    values[:, 1:] = kernel
+    values[serials - 1, serials] += 1 / costs
+    addresses = (nodes.ctypes.data + (serials - 1) * nodes.strides[0]).astype(np.uintp)
+    given = SolverInput(addresses, Kernel("linear", 1.0), True, table_bytes(count) / 2**20)
+    formulation = Formulation("epsilon-svr", tolerance, epsilon=0.0, shrinking=False)
+    (solution,) = solutions(given, targets, [NO_BOUND], formulation, {})
+    coefficients = np.zeros(count)
+    coefficients[solution.support] = solution.coef[0]
+    return coefficients, float(solution.rho[0])
 
 
 def _among_all_classes(

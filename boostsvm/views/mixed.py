@@ -18,9 +18,9 @@ _MOST_KNOTS = 512
 _LARGEST_RANK = 1e6
 
 
-def _squashed(scores: Floats) -> Floats:
-    """By feature and row, from z-scores by row and feature."""
-    return scores.T / np.sqrt(1 + (scores.T / _SQUASH_BOUND) ** 2)
+def squashed(scores: Floats) -> Floats:
+    """Z-scores, drawn in smoothly towards a bound."""
+    return scores / np.sqrt(1 + (scores / _SQUASH_BOUND) ** 2)
 
 
 def _origins(width: int) -> Floats:
@@ -42,7 +42,7 @@ class Mixed(View, name="mixed"):
     @classmethod
     def learn(cls, points: Points) -> "Mixed":
         origins = _origins(points.values.shape[1])
-        placed = np.sort(_squashed(points.values) + origins, axis=1)
+        placed = np.sort(squashed(points.values.T) + origins, axis=1)
         _, ties, counts = np.unique(placed, return_inverse=True, return_counts=True)
         ranks = (np.cumsum(counts) - counts / 2)[ties].reshape(placed.shape)
         ranks = (ranks - ranks.mean(axis=1)[:, None]) / (ranks.std(axis=1)[:, None] + 1e-9)
@@ -53,9 +53,9 @@ class Mixed(View, name="mixed"):
         return cls(knots, ranks[:, [0, *kept, -1]].ravel()[first])
 
     def apply(self, points: Points) -> Points:
-        squashed = _squashed(points.values)
-        placed = np.ascontiguousarray(squashed + _origins(len(squashed)))
-        mixed = squashed + np.interp(placed, self.knots, self.ranks)
+        sizes = squashed(points.values.T)
+        placed = np.ascontiguousarray(sizes + _origins(len(sizes)))
+        mixed = sizes + np.interp(placed, self.knots, self.ranks)
         return dense_points(np.ascontiguousarray(mixed.T))
 
     def check(self, width: int) -> None:

@@ -1,15 +1,15 @@
 """A view is a feature map that a member applies to the rows before its kernel."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
-from boostsvm.support.arrays import Floats, Ints, is_dense, row_entries, spans, stacked
+from boostsvm.support.arrays import Floats, Ints, row_entries, spans, stacked
 from boostsvm.support.registry import Registry
 from boostsvm.svm.points import Points
 
-# Dense rows are mapped in blocks of this many cells, as a view can make several copies of them.
+# Rows are mapped in blocks of this many cells, as a view can make several copies of them.
 _BLOCK_CELLS = 1 << 17
 
 
@@ -46,20 +46,21 @@ class View(ABC):
         """
 
 
+Views: TypeAlias = tuple[View, ...]
 VIEWS: Registry[View] = Registry("boostsvm.views")
 
 
-def viewed(points: Points, views: tuple[View, ...]) -> Points:
+def viewed(points: Points, views: Views) -> Points:
     """The rows after each of the views in turn."""
     blocks = list(spans(len(points), _BLOCK_CELLS // row_entries(points.values)))
-    if views and len(blocks) > 1 and is_dense(points.values):
+    if views and len(blocks) > 1:
         parts = [_applied(points[rows], views) for rows in blocks]
         norms = np.concatenate([part.norms for part in parts])
         return Points(stacked([part.values for part in parts]), norms)
     return _applied(points, views)
 
 
-def _applied(points: Points, views: tuple[View, ...]) -> Points:
+def _applied(points: Points, views: Views) -> Points:
     for view in views:
         points = view.apply(points)
     return points

@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from boostsvm.data.dataset import Dataset
+from boostsvm.data.dataset import Dataset, Schema
 from boostsvm.data.infer.drift import overall_span
 from boostsvm.data.preprocessing.coding import Coding
+from boostsvm.data.preprocessing.columns import with_gaps_marked
 from boostsvm.data.preprocessing.offsets import OffsetFeatures
 from boostsvm.data.preprocessing.scaling import Scaling
 from boostsvm.support import arrays
@@ -31,6 +32,12 @@ def needs_scaling(data: Dataset) -> bool:
     return data.schema.kind == "table" or values_need_scaling(data.features)
 
 
+def _chosen_scale(data: Dataset, scale: str) -> str:
+    if scale != "auto":
+        return scale
+    return "minmax" if needs_scaling(data) else "none"
+
+
 def _coded(data: Dataset, coding: Coding | None, memory: int) -> OffsetFeatures:
     return (
         OffsetFeatures.of(data.features) if coding is None else coding.apply(data.features, memory)
@@ -44,6 +51,12 @@ class Preprocessor:
     # Only a table has a coding.
     coding: Coding | None
     scaling: Scaling | None
+    # If so, it neither codes nor scales: the model's own views do.
+    keeps_columns: bool = False
+
+    @classmethod
+    def keeping_columns(cls, data: Dataset, scale: str) -> Self:
+        return cls(_chosen_scale(data, scale), None, None, keeps_columns=True)
 
     @classmethod
     def fitted(
@@ -53,8 +66,7 @@ class Preprocessor:
 
         Without a `kernel`, the result suits every kernel.
         """
-        if scale == "auto":
-            scale = "minmax" if needs_scaling(data) else "none"
+        scale = _chosen_scale(data, scale)
         coding = Coding.learn(data) if data.schema.kind == "table" else None
         coded = _coded(data, coding, memory)
         may_shift = kernel in _SHIFT_INVARIANT_KERNELS
@@ -64,6 +76,8 @@ class Preprocessor:
 
     def apply(self, data: Dataset, memory: int) -> tuple[Matrix, Floats]:
         """The features that SVMs see, and each row's squared norm in those that training lacked."""
+        if self.keeps_columns:
+            return with_gaps_marked(data.features), np.zeros(len(data))
         return self._scale(_coded(data, self.coding, memory), data, memory)
 
     def _scale(self, coded: OffsetFeatures, data: Dataset, memory: int) -> tuple[Matrix, Floats]:
@@ -78,7 +92,15 @@ class Preprocessor:
             known = np.arange(1, len(self.coding.sources) + 1)
         return known[self.scaling.features] if scaled and self.scaling else known
 
+    def width(self, schema: Schema) -> int:
+        """The number of features that `apply` gives."""
+        if self.keeps_columns and schema.kind == "table":
+            return len(schema.columns)
+        return len(self.indices(schema.indices))
+
     def describe(self) -> str:
+        if self.keeps_columns:
+            return "by each member's own view of the columns"
         if self.scaling is not None and self.scaling.keeps_zeros:
             return f"{self.scale}, keeping zeros zero because the data is wide and sparse"
         return self.scale

@@ -1,59 +1,87 @@
-"""The SVMs that a round can choose among: each a view, a kernel, a width and a C."""
+"""What a round can choose among: the cell members, and SVMs with a view, a kernel and a C."""
 
+from dataclasses import dataclass, replace
 from itertools import product
-from typing import NamedTuple
 
 from boostsvm.options.declaration import number_text
 from boostsvm.options.settings import Settings
+from boostsvm.predictors.cell_sum import CELLS
+
+LEARNED_METRIC = "learned metric"
 
 
-class Candidate(NamedTuple):
+@dataclass(frozen=True)
+class KernelCandidate:
     view: str
     kernel: str
-    # γ, in units of the spread of the rows that the member is trained on.
-    width: float
-    cost: float
+    # γ, in units of the spread of the SVM's rows. None is γ = 1, for a view that learns its scale.
+    width: float | None
+    # None is the C that the view has learned.
+    cost: float | None
     # Whether slack is squared. Its decision values are smoother, and SMO needs fewer steps.
     squared: bool = True
 
+    @property
+    def is_costly(self) -> bool:
+        """Whether it takes several times as long as most, even on few rows."""
+        return self.view == LEARNED_METRIC
+
     def label(self, settings: Settings) -> str:
-        parts, gamma = [f"{self.kernel} on {self.view}"], settings.gamma
-        if self.kernel not in ("linear", "overlap"):
+        parts = [f"{self.kernel} on {self.view}"]
+        if self.width and self.kernel not in ("linear", "overlap"):
+            gamma = settings.gamma
             parts.append(f"gamma={number_text(gamma)}" if gamma else f"g={self.width:g}")
-        parts.append(f"nu={settings.nu:g}" if settings.svm_type == "nu-svc" else f"C={self.cost:g}")
-        return ", ".join(parts + ["squared"] * self.squared)
+        if settings.svm_type == "nu-svc":
+            parts.append(f"nu={settings.nu:g}")
+        elif self.cost:
+            parts.append(f"C={self.cost:g}")
+        if self.squared:
+            parts.append("squared")
+        return ", ".join(parts)
 
 
+@dataclass(frozen=True)
+class CellCandidate:
+    is_costly = True
+
+    def label(self, settings: Settings) -> str:
+        return CELLS
+
+
+Candidate = KernelCandidate | CellCandidate
+
+_ON_LEARNED_METRIC = (
+    KernelCandidate(LEARNED_METRIC, "laplace", None, None),
+    KernelCandidate(LEARNED_METRIC, "rbf", 0.5, None),
+)
 _FOR_CLASSES = (
-    Candidate("mixed", "manhattan", 0.25, 4, squared=False),
-    Candidate("mixed", "manhattan", 1, 32),
-    Candidate("mixed", "manhattan", 3, 8),
-    Candidate("weighted", "manhattan", 0.25, 8),
-    Candidate("whitened", "laplace", 0.25, 128),
-    Candidate("whitened", "rbf", 0.125, 2),
-    Candidate("whitened mixed", "laplace", 0.25, 8),
-    Candidate("plain", "rbf", 2, 4),
-    Candidate("standard", "polynomial", 1, 30),
-    Candidate("encoded", "rbf", 0.125, 1),
-    Candidate("leaves", "overlap", 1, 2),
+    KernelCandidate("mixed", "manhattan", 1, 32),
+    KernelCandidate("weighted", "manhattan", 0.25, 8),
+    KernelCandidate("whitened", "laplace", 0.25, 128),
+    KernelCandidate("whitened mixed", "laplace", 0.25, 8),
+    KernelCandidate("standard", "polynomial", 1, 30),
+    KernelCandidate("encoded", "rbf", 0.125, 1),
+    KernelCandidate("leaves", "overlap", 1, 2),
+    *_ON_LEARNED_METRIC,
 )
-# Many rows suit a narrow kernel, and make the quadratic one slow.
-_FOR_MANY_ROWS = Candidate("whitened mixed", "rbf", 1, 16)
 _FOR_NUMBERS = (
-    Candidate("mixed", "manhattan", 0.25, 16, squared=False),
-    Candidate("mixed", "manhattan", 1, 4, squared=False),
-    Candidate("weighted", "manhattan", 0.25, 8),
-    Candidate("weighted", "manhattan", 1, 2, squared=False),
-    Candidate("weighted", "rbf", 0.125, 300),
-    Candidate("whitened mixed", "laplace", 0.25, 8),
-    Candidate("whitened mixed", "laplace", 0.25, 100),
-    Candidate("plain", "rbf", 0.03, 1000),
-    Candidate("standard", "linear", 1, 1, squared=False),
-    Candidate("leaves", "overlap", 1, 4),
+    KernelCandidate("mixed", "manhattan", 0.25, 16, squared=False),
+    KernelCandidate("mixed", "manhattan", 1, 4, squared=False),
+    KernelCandidate("weighted", "manhattan", 0.25, 8),
+    KernelCandidate("weighted", "rbf", 0.125, 300),
+    KernelCandidate("whitened mixed", "laplace", 0.25, 30),
+    KernelCandidate("standard", "rbf", 0.03, 1000),
+    KernelCandidate("standard", "linear", 1, 1, squared=False),
+    KernelCandidate("leaves", "overlap", 1, 4),
+    *_ON_LEARNED_METRIC,
 )
-_FOR_WIDE_DATA = tuple(Candidate(view, "rbf", 0.125, 16) for view in ("plain", "rare", "relevant"))
-# For one of LIBSVM's kernels that the user names.
-_VIEWS = ("plain", "mixed", "whitened", "rare", "relevant")
+# Where there are too many rows for one SVM, a narrow kernel suits them, and the quadratic is slow.
+_IN_PLACE_OF_QUADRATIC = KernelCandidate("whitened mixed", "rbf", 1, 16)
+_FOR_WIDE_DATA = tuple(
+    KernelCandidate(view, "rbf", 0.125, 16) for view in ("plain", "rare", "relevant")
+)
+# One of LIBSVM's kernels that the user names is tried on these views, with these widths and costs.
+_VIEWS_FOR_NAMED_KERNEL = ("plain", "mixed", "whitened", "rare", "relevant")
 _WIDTHS_AND_COSTS = {
     "rbf": ((0.125, 2), (0.125, 32), (1, 8)),
     "linear": ((1, 1), (1, 30)),
@@ -62,24 +90,41 @@ _WIDTHS_AND_COSTS = {
 }
 
 
-def candidates(
-    settings: Settings, regression: bool, views: set[str], many_rows: bool
-) -> list[Candidate]:
-    """Those that obey the settings, and whose view is among those that suit the data."""
-    found: tuple[Candidate, ...]
-    found = _FOR_WIDE_DATA if "rare" in views else _FOR_NUMBERS if regression else _FOR_CLASSES
-    if many_rows:
-        found = (*(one for one in found if one.kernel != "polynomial"), _FOR_MANY_ROWS)
-    if "kernel" in settings.given or settings.gamma:
-        shapes = product(_VIEWS, _WIDTHS_AND_COSTS[settings.kernel])
-        found = tuple(
-            Candidate(view, settings.kernel, width, cost) for view, (width, cost) in shapes
-        )
-    changes: dict[str, float | bool] = {"width": 1} if settings.gamma else {}
+def names_kernel(settings: Settings) -> bool:
+    """Whether every member must have the user's kernel or γ."""
+    return "kernel" in settings.given or bool(settings.gamma)
+
+
+def names_slack(settings: Settings) -> bool:
+    """Whether every member must have the user's C or ν, and so LIBSVM's usual slack."""
+    return bool(settings.cost) or settings.svm_type in ("nu-svc", "nu-svr")
+
+
+def _obeying(candidate: KernelCandidate, settings: Settings) -> KernelCandidate:
+    if settings.gamma:
+        candidate = replace(candidate, width=1)
     # Squared slack has no solution unless the kernel is positive semi-definite.
-    is_indefinite = settings.kernel == "sigmoid" or settings.coef0 < 0
-    if settings.cost or is_indefinite or settings.svm_type in ("nu-svc", "nu-svr"):
-        changes["squared"] = False
+    if names_slack(settings) or settings.kernel == "sigmoid" or settings.coef0 < 0:
+        candidate = replace(candidate, squared=False)
     if settings.cost or settings.svm_type == "nu-svc":
-        changes["cost"] = settings.cost or 1
-    return list(dict.fromkeys(one._replace(**changes) for one in found if one.view in views))  # type: ignore[arg-type]
+        candidate = replace(candidate, cost=settings.cost or 1)
+    return candidate
+
+
+def kernel_candidates(
+    settings: Settings, regression: bool, views: set[str], is_partitioned: bool
+) -> list[KernelCandidate]:
+    """Those that obey the settings, and whose view is among those that suit the data."""
+    found: tuple[KernelCandidate, ...]
+    if names_kernel(settings):
+        shapes = product(_VIEWS_FOR_NAMED_KERNEL, _WIDTHS_AND_COSTS[settings.kernel])
+        found = tuple(KernelCandidate(view, settings.kernel, *shape) for view, shape in shapes)
+    elif "mixed" in views:
+        found = _FOR_NUMBERS if regression else _FOR_CLASSES
+        if is_partitioned:
+            found = tuple(
+                _IN_PLACE_OF_QUADRATIC if one.kernel == "polynomial" else one for one in found
+            )
+    else:
+        found = _FOR_WIDE_DATA
+    return list(dict.fromkeys(_obeying(one, settings) for one in found if one.view in views))

@@ -1,21 +1,22 @@
 """The rounds: each adds some of the candidate that best corrects what is still wrong."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from boostsvm.methods.boost_plus.task import Task
 from boostsvm.metrics import Metric
-from boostsvm.support.arrays import Floats
+from boostsvm.support.arrays import Floats, Ints, distinct
 from boostsvm.svm.batch import LARGEST_LOG_ODDS, own_pairs
-from boostsvm.svm.problem import Problem
 
 # The share of Newton's step that a round takes.
-_RATE = 0.5
+_LEARNING_RATE = 0.5
 # In rows' worth of evidence: it keeps β finite where a candidate makes no mistakes.
-_RIDGE = 0.03
-# How many times a metric may have the classes' log sizes taken off their scores.
-# Below 0 they undo class weights. The first of equals wins.
+_RIDGE = 0.1
+# A metric may have the classes' log sizes taken off their scores, times one of these. Below 0 they
+# undo class weights. The first of equally good ones wins.
 _SHIFTS = sorted(np.arange(-5, 6) / 4, key=abs)
 
 
@@ -30,89 +31,114 @@ class Step(NamedTuple):
 
 
 class Stagewise(ABC):
-    """A weighted sum of the candidates' out-of-fold outputs, whose last axis is the row."""
+    """A weighted sum of the candidates' held-out outputs, which are by rival class and row."""
 
-    def __init__(self, problem: Problem, outputs: Floats, weights: Floats) -> None:
-        self.problem, self.outputs = problem, outputs
-        self.weights = weights.astype(outputs.dtype)
-        self.betas, self.sums = np.zeros(len(outputs)), np.zeros_like(outputs[0])
+    def __init__(self, task: Task, rows: Ints, outputs: Floats) -> None:
+        """A row comes once for each time that it was held out, but counts once in all."""
+        self.targets = task.problem.targets[rows]
+        self.outputs = outputs
+        weights = task.loss_weights[rows]
+        self.weights = (weights / weights.sum() * len(distinct(rows))).astype(outputs.dtype)
+        self._given_weights = task.row_weights[rows]
+        self.betas = np.zeros(len(outputs))
+        self.sums = np.zeros_like(outputs[0])
+        self._flat = outputs.reshape(len(outputs), -1)
+
+    @abstractmethod
+    def loss(self) -> float: ...
 
     @abstractmethod
     def row_weights(self) -> Floats:
         """D, not yet normalised."""
 
     @abstractmethod
-    def _derivatives(self) -> tuple[Floats, Floats]:
+    def derivatives(self) -> tuple[Floats, Floats]:
         """How fast the loss falls along each candidate, and its curvature."""
 
     @abstractmethod
-    def _error(self, outputs: Floats, weights: Floats | None = None) -> float: ...
+    def hessian(self) -> Floats:
+        """The loss's curvature, by pair of candidates."""
+
+    @abstractmethod
+    def _error(self, outputs: Floats, weights: Floats) -> float: ...
 
     def _shift(self) -> float:
         return 0.0
 
     def step(self) -> Step | None:
-        slopes, curvatures = self._derivatives()
+        """None if no candidate can lower the loss."""
+        slopes, curvatures = self.derivatives()
         # A round may also take back some of a β.
-        steps = np.maximum(_RATE * slopes / curvatures, -self.betas)
+        steps = np.maximum(_LEARNING_RATE * slopes / curvatures, -self.betas)
         best = int((slopes * steps).argmax())
-        if not (beta := float(steps[best])):
+        beta = float(steps[best])
+        if not beta:
             return None
         error = self._error(self.outputs[best], self.row_weights())
         self.betas[best] += beta
         self.sums += beta * self.outputs[best]
         shift = self._shift()
-        return Step(best, beta, error, self._error(self.sums - shift * self.outputs[-1]), shift)
+        shifted = self.sums - shift * self.outputs[-1]
+        return Step(best, beta, error, self._error(shifted, self._given_weights), shift)
 
 
 class Logistic(Stagewise):
-    """Outputs are margins, by rival class. The last two candidates are ± the classes' log odds."""
+    """Outputs are margins. Two more candidates come last: ± the log odds of the classes' sizes."""
 
-    def __init__(
-        self,
-        problem: Problem,
-        margins: Floats,
-        weights: Floats,
-        sizes: Floats,
-        metric: Metric | None = None,
-    ) -> None:
-        self._rivals = own_pairs(problem.targets, problem.classes)[0]
+    def __init__(self, task: Task, rows: Ints, margins: Floats, metric: Metric | None) -> None:
+        targets = task.problem.targets[rows]
+        self._class_weights = task.problem.class_weights
+        self._rivals = own_pairs(targets, task.problem.classes)[0]
         self._metric = metric
-        self._odds = (sizes[problem.targets] - sizes[self._rivals]).astype(margins.dtype)
-        by_class = problem.class_weights[problem.targets]
-        weights = weights * by_class / np.average(by_class, weights=weights)
-        super().__init__(problem, np.concatenate([margins, [self._odds, -self._odds]]), weights)
-        self._flat = self.outputs.reshape(len(self.outputs), -1)
+        self._odds = task.offsets[targets] - task.offsets[self._rivals]
+        # With many classes the margins are many, and single precision halves each round's time.
+        outputs: NDArray[Any] = np.concatenate(
+            [margins, [self._odds, -self._odds]], dtype=np.float32
+        )
+        super().__init__(task, rows, outputs)
         self._squares = self._flat**2
 
-    def _chances(self) -> Floats:
-        odds = np.exp(np.minimum(-self.sums, LARGEST_LOG_ODDS))
+    def _rival_odds(self) -> Floats:
+        return np.exp(np.minimum(-self.sums, LARGEST_LOG_ODDS))
+
+    def _rival_chances(self) -> Floats:
+        odds = self._rival_odds()
         return odds / (1 + odds.sum(axis=0))
 
-    def row_weights(self) -> Floats:
-        return self._chances().sum(axis=0) * self.weights
+    def loss(self) -> float:
+        return float(self.weights @ np.log1p(self._rival_odds().sum(axis=0)))
 
-    def _derivatives(self) -> tuple[Floats, Floats]:
-        chances = self._chances()
+    def row_weights(self) -> Floats:
+        return self._rival_chances().sum(axis=0) * self.weights
+
+    def derivatives(self) -> tuple[Floats, Floats]:
+        chances = self._rival_chances()
         pull = chances * self.weights
         slopes = self._flat @ pull.ravel() - _RIDGE * self.betas
         curvatures = self._squares @ (pull * (1 - chances)).ravel() + _RIDGE
         return slopes, curvatures
 
-    def _error(self, outputs: Floats, weights: Floats | None = None) -> float:
+    def hessian(self) -> Floats:
+        chances = self._rival_chances().astype(float)
+        means = (self.outputs * chances).sum(axis=1)
+        products = (self._flat * (chances * self.weights).ravel()) @ self._flat.T
+        return products - (means * self.weights) @ means.T + _RIDGE * np.eye(len(means))
+
+    def _error(self, outputs: Floats, weights: Floats) -> float:
         wrong = (outputs <= 0).any(axis=0)
-        return float(wrong.mean() if weights is None else weights @ wrong / (weights.sum() or 1))
+        return float(weights @ wrong / (weights.sum() or 1))
 
     def _shift(self) -> float:
         """The weight of the classes' log odds that suits the metric best, out of fold."""
-        if (metric := self._metric) is None or metric.needs != "tally" or metric.is_row_mean:
+        metric = self._metric
+        if metric is None or metric.needs != "tally" or metric.is_row_mean:
             return 0.0
-        truth, rows = self.problem.targets, np.arange(len(self.problem))
+        truth, rows = self.targets, np.arange(len(self.targets))
 
         def merit(shift: float) -> float:
             sums = self.sums - shift * self._odds
-            said = np.where(sums.min(axis=0) > 0, truth, self._rivals[sums.argmin(axis=0), rows])
-            return metric.merit(metric.measure(truth, said, None, self.problem.class_weights))
+            winners = np.where(sums.min(axis=0) > 0, truth, self._rivals[sums.argmin(axis=0), rows])
+            return metric.merit(metric.measure(truth, winners, None, self._class_weights))
 
         return -float(max(_SHIFTS, key=merit))
 
@@ -120,15 +146,32 @@ class Logistic(Stagewise):
 class Squared(Stagewise):
     """Outputs are predictions of a standardised target."""
 
-    def __init__(self, problem: Problem, predictions: Floats, weights: Floats, unit: float) -> None:
-        super().__init__(problem, predictions, weights)
-        self._unit, self._curvatures = unit, predictions**2 @ self.weights + 1e-12
+    def __init__(self, task: Task, rows: Ints, predictions: Floats) -> None:
+        super().__init__(task, rows, predictions)
+        self._unit = task.problem.unit
+        self._hessian = (self._flat * self.weights) @ self._flat.T + 1e-12 * np.eye(
+            len(predictions)
+        )
+
+    def loss(self) -> float:
+        return float(self.row_weights().sum()) / 2
 
     def row_weights(self) -> Floats:
-        return (self.problem.targets - self.sums) ** 2 * self.weights
+        return (self.targets - self.sums[0]) ** 2 * self.weights
 
-    def _derivatives(self) -> tuple[Floats, Floats]:
-        return self.outputs @ (self.weights * (self.problem.targets - self.sums)), self._curvatures
+    def derivatives(self) -> tuple[Floats, Floats]:
+        return self._flat @ (self.weights * (self.targets - self.sums[0])), self._hessian.diagonal()
 
-    def _error(self, outputs: Floats, weights: Floats | None = None) -> float:
-        return float(np.mean((self.problem.targets - outputs) ** 2)) * self._unit**2
+    def hessian(self) -> Floats:
+        return self._hessian
+
+    def _error(self, outputs: Floats, weights: Floats) -> float:
+        """The MSE, in which rows count by their given weights alone."""
+        squares = (self.targets - outputs[0]) ** 2
+        return float(np.average(squares, weights=self._given_weights)) * self._unit**2
+
+
+def stagewise(task: Task, rows: Ints, outputs: Floats, metric: Metric | None = None) -> Stagewise:
+    if task.problem.classes:
+        return Logistic(task, rows, outputs, metric)
+    return Squared(task, rows, outputs)

@@ -1,113 +1,221 @@
 """The candidates' views: which suit the data, and how each is learned from training rows."""
 
-import zlib
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from boostsvm.support.arrays import SPARSE_SHARE, WIDE_FEATURES, Ints, count_nonzero
+from boostsvm.methods.boost_plus.budget import Budget
+from boostsvm.methods.boost_plus.candidates import LEARNED_METRIC
+from boostsvm.methods.boost_plus.metric.inputs import metric_inputs
+from boostsvm.methods.boost_plus.metric.learning import learned_metric
+from boostsvm.methods.boost_plus.task import Task, repeated_by_weight
+from boostsvm.support.arrays import (
+    SPARSE_SHARE,
+    WIDE_FEATURES,
+    Floats,
+    Ints,
+    Matrix,
+    count_nonzero,
+    row_entries,
+)
 from boostsvm.svm.points import Points
-from boostsvm.svm.problem import Problem
 from boostsvm.views.encoded import Encoded
 from boostsvm.views.forest import Forest
 from boostsvm.views.mixed import Mixed
+from boostsvm.views.numeric import Numeric
+from boostsvm.views.projected import Projected
 from boostsvm.views.standard import Standard
 from boostsvm.views.stretch import Stretch
 from boostsvm.views.unit_rows import UnitRows
-from boostsvm.views.view import View, viewed
+from boostsvm.views.view import View, Views, viewed
 from boostsvm.views.whitened import Whitened
 
-Views = tuple[View, ...]
-
-# Data that is wide or has more entries than this, nearly all zero, is never filled in.
-_MOST_FILLED = 3_000_000
-# Whitening costs the cube of the lesser of rows and features; encoding makes features × classes.
-_MOST_WHITENED, _MOST_ENCODED = 1000, 2000
+# Views are learned on a sample of at most this many rows. It takes about ten copies of them, so
+# wide dense data gets fewer: enough for this many cells, but at least this many rows.
+_MOST_SAMPLED_ROWS = 15_000
+_SAMPLED_CELLS = 2_000_000
+_LEAST_SAMPLED_ROWS = 2000
+# Data that is nearly all zero is never filled in if its sample would have more cells than this.
+_MOST_FILLED_CELLS = 4_500_000
+# Up to this many cells, all the rows are kept as each view without labels sees them.
+_MOST_KEPT_CELLS = 1 << 22
+# Whitening costs the cube of the lesser of rows and features, which must not exceed this.
+_MOST_WHITENED = 1000
+# Encoding makes a feature for each feature and class, and at most this many.
+_MOST_ENCODED = 2000
+# The weighted view keeps this many features.
 _MOST_WEIGHTED = 32
-_TARGET_BINS = 8
-_TREES, _FINAL_TREES = 20, 60
+# A forest has this many trees in a fold, and this many in the final fit.
+_FOLD_TREES = 20
+_FINAL_TREES = 60
+# The metric is not learned with a budget of fewer steps than this.
+_LEAST_WEIGHT_STEPS = 20
 
 
-def strata_of(problem: Problem) -> Ints:
-    """The classes, or bins of equal size along a numeric target."""
-    if problem.classes:
-        return problem.targets
-    return np.argsort(np.argsort(problem.targets, kind="stable")) * _TARGET_BINS // len(problem)
+class LearnedView(NamedTuple):
+    views: Views
+    # Local SVMs share out the rows as these views see them.
+    partition_views: Views
+    # What the learned metric finds besides: a C, and each column's share of the distances.
+    cost: float | None = None
+    column_shares: Floats | None = None
 
 
-def is_wide(points: Points, viewed_rows: int) -> bool:
-    rows, width = points.values.shape
-    is_large = width > WIDE_FEATURES or min(rows, viewed_rows) * width > _MOST_FILLED
-    return is_large and count_nonzero(points.values) < SPARSE_SHARE * rows * width
+def is_wide(features: Matrix) -> bool:
+    """Whether the rows are so many zeros that they must stay sparse, as those of texts are."""
+    rows, width = features.shape
+    is_large = width > WIDE_FEATURES or min(rows, _MOST_SAMPLED_ROWS) * width > _MOST_FILLED_CELLS
+    return is_large and count_nonzero(features) < SPARSE_SHARE * rows * width
 
 
 class ViewLearner:
-    """Views that use no labels are learned once; the others again for each set of rows."""
+    """Views that use no labels are learned once; the others again for each set of training rows."""
 
-    def __init__(self, problem: Problem, wide: bool, keeps_variance: bool, seed: int) -> None:
-        self.problem, self._strata = problem, strata_of(problem)
-        self._keeps_variance, self._seed, points = keeps_variance, seed, problem.points
-        self._costly: set[str] = set()
-        self._forests: dict[int, Forest] = {}
-        self._sources: dict[str, tuple[Views, Points]] = {"plain": ((), points)}
-        # By name: the view that it builds on, and how it is learned from some of those rows.
-        self._labelled: dict[str, tuple[str, Callable[[Points, Ints], View]]] = {}
-        if wide:
-            self._add("rare", "plain", UnitRows.by_rarity(points))
-            self._labelled["relevant"] = "plain", self._by_strata(UnitRows.by_relevance)
-        elif width := len((standard := Standard.learn(points)).columns):
-            self._add("standard", "plain", standard)
-            self._add("mixed", "standard", Mixed.learn(self._sources["standard"][1]))
-            self._labelled["leaves"] = "standard", self._forest
-            self._labelled["weighted"] = "mixed", self._weighted
-            self._labelled["whitened"] = "standard", self._by_strata(Whitened.learn, 2, 1e-4)
-            self._labelled["whitened mixed"] = "mixed", self._by_strata(Whitened.learn, 1, 0.05)
-            self._labelled["encoded"] = "mixed", self._by_strata(Encoded.learn)
-            if min(len(problem), width) > _MOST_WHITENED:
-                self._costly |= {"whitened", "whitened mixed"}
-            if width * (self._strata.max() + 1) > _MOST_ENCODED:
-                self._costly.add("encoded")
-
-    def _add(self, name: str, source: str, view: View) -> None:
-        views, points = self._sources[source]
-        self._sources[name] = (*views, view), viewed(points, (view,))
-
-    def _by_strata(
-        self, learn: Callable[..., View], *others: float
-    ) -> Callable[[Points, Ints], View]:
-        return lambda points, rows: learn(points[rows], self._strata[rows], *others)
-
-    def _forest(self, points: Points, rows: Ints) -> Forest:
-        """One for each set of rows, whichever view asks first."""
-        if (key := zlib.crc32(rows.astype("<i8").tobytes())) not in self._forests:
-            trees = _FINAL_TREES if len(rows) == len(self.problem) else _TREES
-            scores, targets = self._sources["standard"][1][rows], self.problem.targets[rows]
-            rng = np.random.default_rng([self._seed, key])
-            self._forests[key] = Forest.learn(scores, targets, trees, rng)
-        return self._forests[key]
-
-    def _weighted(self, points: Points, rows: Ints) -> View:
-        gains = self._forest(points, rows).gains + 1e-9
-        best = np.sort(np.argsort(-gains, kind="stable")[:_MOST_WEIGHTED])
-        return Standard(best, np.zeros(len(best)), gains.max() / gains[best])
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        points = task.problem.points
+        self._kept: dict[Views, Points] = {(): points}
+        self._forests: dict[bytes, Forest] = {}
+        self._unlabelled: dict[str, Views] = {}
+        self._labelled: dict[str, Callable[[Ints, Budget], LearnedView]] = {}
+        if task.columns is None and is_wide(points.values):
+            self._sample_size = _MOST_SAMPLED_ROWS
+            self._add_sparse_views(task.sample(np.arange(len(task)), self._sample_size))
+        else:
+            fitting = max(_LEAST_SAMPLED_ROWS, _SAMPLED_CELLS // max(1, points.values.shape[1]))
+            self._sample_size = min(_MOST_SAMPLED_ROWS, fitting)
+            self._add_dense_views(task.sample(np.arange(len(task)), self._sample_size))
 
     @property
     def names(self) -> set[str]:
         """The views worth judging on these rows."""
-        return (self._sources.keys() | self._labelled.keys()) - self._costly
+        return self._unlabelled.keys() | self._labelled.keys()
 
-    def uses_labels(self, name: str) -> bool:
-        return name in self._labelled
+    def learn(self, name: str, rows: Ints, budget: Budget) -> LearnedView:
+        """The view, from the labels of those rows alone."""
+        if name in self._unlabelled:
+            return LearnedView(self._unlabelled[name], self._unlabelled[name])
+        rows = self._task.sample(rows, self._sample_size)
+        # The metric draws its batches by weight, and would take repeated rows for easy ones.
+        if name != LEARNED_METRIC:
+            rows = repeated_by_weight(rows, self._task.row_weights[rows])
+        return self._labelled[name](rows, budget)
 
-    def learn(self, name: str, rows: Ints) -> tuple[Views, Points]:
-        """The view, from those rows' labels alone; and all the rows as seen through it."""
-        source, learn = self._labelled.get(name, (name, None))
-        views, points = self._sources[source]
-        if learn is not None:
-            views += (learn(points, rows),)
-            points = viewed(points, views[-1:])
-        if views and self._keeps_variance:
-            factor = (self.problem.points.total_variance() / points.total_variance()) ** 0.5
-            views += (Stretch(np.full(points.values.shape[1], factor)),)
-            points = viewed(points, views[-1:])
-        return views, points
+    def seen(self, views: Views, rows: Ints) -> Points:
+        """Those rows after the views, of which the first may have been applied already."""
+        done = max(count for count in range(len(views) + 1) if views[:count] in self._kept)
+        return viewed(self._kept[views[:done]][rows], views[done:])
+
+    def _extended(self, views: Views, view: View) -> Views:
+        """The views with one more, which uses no labels."""
+        source = self._kept.get(views)
+        if source is not None:
+            cells = len(source) * row_entries(view.apply(source[:1]).values)
+            if cells <= _MOST_KEPT_CELLS:
+                self._kept[*views, view] = viewed(source, (view,))
+        return (*views, view)
+
+    def _at_given_gamma(self, views: Views, rows: Ints) -> Views:
+        """A user's γ is meant for the scaled features, so each view takes on their variance."""
+        if not (views and self._task.settings.gamma):
+            return views
+        points = self.seen(views, rows)
+        factor = (self.seen((), rows).total_variance() / points.total_variance()) ** 0.5
+        return (*views, Stretch(np.full(points.values.shape[1], factor)))
+
+    def _add_by_strata(
+        self, name: str, source: Views, learn: Callable[[Points, Ints], View], cut_in_source: bool
+    ) -> None:
+        def learned(rows: Ints, budget: Budget) -> LearnedView:
+            view = learn(self.seen(source, rows), self._task.strata[rows])
+            views = self._at_given_gamma((*source, view), rows)
+            return LearnedView(views, source if cut_in_source else views)
+
+        self._labelled[name] = learned
+
+    def _add_sparse_views(self, sample: Ints) -> None:
+        rare = self._extended((), UnitRows.by_rarity(self.seen((), sample)))
+        self._unlabelled = {"plain": (), "rare": self._at_given_gamma(rare, sample)}
+        self._add_by_strata("relevant", (), UnitRows.by_relevance, cut_in_source=True)
+
+    def _standard_and_mixed(self, plain: Views, sample: Ints) -> tuple[Views, Views] | None:
+        """None if no feature varies."""
+        scores = Standard.learn(self.seen(plain, sample))
+        if not len(scores.columns):
+            return None
+        standard = self._extended(plain, scores)
+        return standard, self._extended(standard, Mixed.learn(self.seen(standard, sample)))
+
+    def _add_dense_views(self, sample: Ints) -> None:
+        task = self._task
+        plain: Views = ()
+        if task.columns is not None:
+            numeric = Numeric.learn(self.seen((), sample), task.columns.is_category)
+            plain = self._extended((), numeric)
+        self._unlabelled["plain"] = plain
+        found = self._standard_and_mixed(plain, sample)
+        if found is None:
+            return
+        standard, mixed = found
+        self._unlabelled["standard"] = standard
+        self._unlabelled["mixed"] = self._at_given_gamma(mixed, sample)
+        self._labelled["leaves"] = lambda rows, budget: self._leaves(standard, mixed, rows)
+        self._labelled["weighted"] = lambda rows, budget: self._weighted(standard, mixed, rows)
+        width = self.seen(standard, sample[:1]).values.shape[1]
+        if min(len(sample), width) <= _MOST_WHITENED:
+            bold = partial(Whitened.learn, caution=2, least=1e-4)
+            careful = partial(Whitened.learn, caution=1, least=0.05)
+            self._add_by_strata("whitened", standard, bold, cut_in_source=False)
+            self._add_by_strata("whitened mixed", mixed, careful, cut_in_source=False)
+        if width * (task.strata.max() + 1) <= _MOST_ENCODED:
+            self._add_by_strata("encoded", mixed, Encoded.learn, cut_in_source=True)
+        if task.columns is not None and Budget(len(task)).weight_steps >= _LEAST_WEIGHT_STEPS:
+            self._add_metric(mixed, sample)
+
+    def _forest(self, standard: Views, rows: Ints) -> Forest:
+        """One for each set of rows, whichever view asks first."""
+        task, key = self._task, rows.tobytes()
+        if key not in self._forests:
+            is_final = len(rows) == len(task)
+            trees = _FINAL_TREES if is_final else _FOLD_TREES
+            scores, targets = self.seen(standard, rows), task.problem.targets[rows]
+            self._forests[key] = Forest.learn(scores, targets, trees, task.rng("forest", rows))
+        return self._forests[key]
+
+    def _leaves(self, standard: Views, mixed: Views, rows: Ints) -> LearnedView:
+        return LearnedView((*standard, self._forest(standard, rows)), mixed)
+
+    def _weighted(self, standard: Views, mixed: Views, rows: Ints) -> LearnedView:
+        gains = self._forest(standard, rows).gains + 1e-9
+        best = np.sort(np.argsort(-gains, kind="stable")[:_MOST_WEIGHTED])
+        views = (*mixed, Standard(best, np.zeros(len(best)), gains.max() / gains[best]))
+        return LearnedView(views, views)
+
+    def _add_metric(self, mixed: Views, sample: Ints) -> None:
+        task = self._task
+        assert task.columns is not None
+        is_category = task.columns.is_category
+        coded = Numeric.learn(self.seen((), sample), is_category, task.rng("codes", sample))
+        flagged = mixed[0]
+        assert isinstance(flagged, Numeric)
+        if not np.array_equal(coded.table, flagged.table):
+            found = self._standard_and_mixed(self._extended((), coded), sample)
+            assert found is not None
+            mixed = found[1]
+        standard = mixed[1]
+        assert isinstance(standard, Standard)
+        sources = coded.sources[standard.columns]
+        ramps = metric_inputs(self.seen(mixed, sample).values, sources, ~is_category[sources])
+        input_sources = sources[ramps.features]
+
+        def learned(rows: Ints, budget: Budget) -> LearnedView:
+            inputs = self.seen((*mixed, ramps), rows).values
+            metric = learned_metric(task, rows, inputs, input_sources, budget)
+            views = (*mixed, ramps[metric.inputs], Projected(metric.matrix))
+            variances = inputs.var(axis=0)[metric.inputs] * (metric.matrix**2).sum(axis=1)
+            by_column = np.bincount(input_sources[metric.inputs], variances, len(is_category))
+            return LearnedView(views, views, 1 / metric.noise, by_column / (by_column.sum() or 1))
+
+        self._labelled[LEARNED_METRIC] = learned

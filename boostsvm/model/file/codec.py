@@ -57,7 +57,7 @@ def model_of(parts: StoredParts, memory: int) -> TrainedModel:
     settings = Settings.stored(header["settings"], header["given"])
     schema = stored_schema(header, parts.indices("indices"))
     preprocessor = read_preprocessor(parts, settings.scale, schema)
-    features = len(preprocessor.indices(schema.indices))
+    features = preprocessor.width(schema)
     shape = ModelShape(len(schema.classes or ()), features, memory)
     method = _method(decoded(str, header["method"]), decoded(str, header["title"]))
     method.check(settings, schema.classes is None)

@@ -23,7 +23,7 @@ def _from_version_1(parts: StoredParts) -> None:
 
 
 def _from_version_2(parts: StoredParts) -> None:
-    """It knew only our own methods, and its arrays told the kind of predictor."""
+    """It had only our own methods and no cell members. Its arrays told the kind of predictor."""
     header, arrays = parts.header, parts.arrays
     header["title"] = built_in_method(header["method"]).title
     kind = "vote"
@@ -32,6 +32,9 @@ def _from_version_2(parts: StoredParts) -> None:
     elif "blend_path" in arrays:
         kind = "sum"
     header["predictor"] = kind
+    header |= {"keeps_columns": False, "cell_runs": 0, "column_use": {"cells": [], "metric": []}}
+    for member in header["members"]:
+        member["partition_views"] = []
     if "calibration_slopes" in arrays:
         header |= {"predictor": "calibrated", "calibrates": kind}
         arrays.setdefault("calibration_fading", np.ones(1))

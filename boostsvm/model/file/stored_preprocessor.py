@@ -7,7 +7,7 @@ from boostsvm.data.preprocessing.coding import Coding
 from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.data.preprocessing.scaling import Scaling
 from boostsvm.support.arrays import distinct
-from boostsvm.support.records import require
+from boostsvm.support.records import decoded, require
 from boostsvm.support.stored_parts import (
     StoredParts,
     require_below,
@@ -19,6 +19,7 @@ from boostsvm.support.stored_parts import (
 def write_preprocessor(preprocessor: Preprocessor, parts: StoredParts) -> None:
     coding, scaling = preprocessor.coding, preprocessor.scaling
     parts.header["keeps_zeros"] = scaling is not None and scaling.keeps_zeros
+    parts.header["keeps_columns"] = preprocessor.keeps_columns
     if coding is not None:
         parts.add_record("coding", coding)
     if scaling is not None:
@@ -49,6 +50,8 @@ def _read_scaling(parts: StoredParts, features: int) -> Scaling:
 
 
 def read_preprocessor(parts: StoredParts, scale: str, schema: Schema) -> Preprocessor:
+    if decoded(bool, parts.header["keeps_columns"]):
+        return Preprocessor(scale, None, None, keeps_columns=True)
     coding = _read_coding(parts, schema) if schema.kind == "table" else None
     features = len(schema.indices if coding is None else coding.sources)
     scaling = None if scale == "none" else _read_scaling(parts, features)

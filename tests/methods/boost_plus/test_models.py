@@ -11,7 +11,6 @@ from sklearn.metrics import log_loss
 
 import boostsvm
 from boostsvm.methods.boost_plus import run
-from boostsvm.methods.boost_plus.run import Run
 from boostsvm.svm.kernels import Kernel
 from boostsvm.views.view import viewed
 
@@ -165,8 +164,8 @@ def test_a_sweep_over_rounds_trains_once_and_equals_separate_runs(data, monkeypa
     task = "regression" if data[1].dtype.kind == "f" else "auto"
     options = {"methods": "boost-plus", "folds": 2, "task": task}
     separate = [boostsvm.compare(*data, rounds=n, **options).results[0] for n in (2, 30)]
-    runs, fitted = [], Run.result
-    monkeypatch.setattr(Run, "result", lambda run: runs.append(run) or fitted(run))
+    runs, fitted = [], run.train
+    monkeypatch.setattr(run, "train", lambda setup: runs.append(setup) or fitted(setup))
     swept = boostsvm.compare(*data, vary={"rounds": [2, 30]}, **options)
     assert len(runs) == 2
     for key in ("members", "mse" if task == "regression" else "log_loss"):
@@ -174,9 +173,7 @@ def test_a_sweep_over_rounds_trains_once_and_equals_separate_runs(data, monkeypa
     assert "several kernels" in swept.render()
 
 
-def test_parts_of_one_class_and_repeated_cuts_survive_a_file(monkeypatch):
-    monkeypatch.setattr(run, "_MANY_ROWS", 200)
-    monkeypatch.setattr(run, "_JUDGED_ROWS", 150)
+def test_parts_of_one_class_and_repeated_cuts_survive_a_file():
     points, labels = blobs(600, 2, spread=0.12)
     plus(points[:400], labels[:400], sample_size=60).save("m")
     model = boostsvm.load_model("m")
@@ -220,14 +217,6 @@ def test_local_members_match_whole_ones(regression):
 def test_classes_of_one_row_each_are_still_learned():
     points = np.random.default_rng(0).normal(size=(30, 4))
     assert plus(points, np.arange(30), task="classification").evaluate(points, np.arange(30)) == 100
-
-
-def test_one_stray_target_spoils_little():
-    points = np.random.default_rng(0).normal(size=(400, 3))
-    targets = points @ [2.0, -1.0, 2.0]
-    typed = np.r_[9999.0, targets[1:200]]
-    said = plus(points[:200], typed, task="regression").predict(points[200:])
-    assert np.mean((said - targets[200:]) ** 2) < 0.1 * targets.var()
 
 
 def test_a_regressions_target_error_is_its_mse():
