@@ -1,6 +1,7 @@
 """The manual's examples run, and the manual covers the commands."""
 
 import re
+from decimal import Decimal
 from pathlib import Path
 
 import click
@@ -11,16 +12,19 @@ from helpers import MEMORY, ROOT, example_files, tool, write
 from boostsvm.cli.main import COMMANDS, main
 from boostsvm.study.config import read_config
 
-# Another processor may change the last digits of a number with this many decimals.
-LONG_NUMBER = re.compile(r"\d+\.\d{5,}(?:e-\d+)?")
+# A number of two or more digits, which could have been rounded.
+NUMBER = re.compile(r"\d+\.\d+(?:e-\d+)?|\d\d+")
+# Boost-plus works in single precision, so its numbers differ a little between processors.
+TOLERANCE = 0.01
 STALE = "the page shows other output; `python tests/examples.py` refreshes it"
 
 
 def assert_shows(shown, printed):
-    assert LONG_NUMBER.sub("#", shown) == LONG_NUMBER.sub("#", printed), STALE
-    expected = [float(number) for number in LONG_NUMBER.findall(printed)]
-    found = [float(number) for number in LONG_NUMBER.findall(shown)]
-    assert found == pytest.approx(expected, rel=1e-3), STALE
+    """The words must be the same, and each number within the tolerance or its last digit."""
+    assert NUMBER.sub("#", shown).split() == NUMBER.sub("#", printed).split(), STALE
+    for on_page, now in zip(NUMBER.findall(shown), NUMBER.findall(printed), strict=True):
+        last_digit = 10.0 ** Decimal(on_page).as_tuple().exponent
+        assert float(on_page) == pytest.approx(float(now), TOLERANCE, 1.5 * last_digit), STALE
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
