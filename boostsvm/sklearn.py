@@ -8,6 +8,8 @@ from typing import Any, ClassVar, Literal, Self, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from boostsvm.api.keywords import FormatKeywords
+from boostsvm.api.session import library_call
 from boostsvm.api.training import train
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.formats.frame_cells import eager
@@ -16,6 +18,7 @@ from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.data.sources import declared
 from boostsvm.data.sources.row_order import check_row_order
 from boostsvm.errors import BoostSVMError, missing_extra, with_parameters
+from boostsvm.model.inspection.reliance import Reliance
 from boostsvm.options.kinds import ClassWeight
 from boostsvm.options.settings import DEFAULT_METHOD, ReadOptions, RunOptions, Settings
 from boostsvm.predictors.single import SingleSvm
@@ -171,7 +174,15 @@ class _Estimator(BaseEstimator):
             rows = self._training_rows(X, y, weights, groups, task)
             options: dict[str, Any] = self._options(rows) | {"method": method, "task": task}
             self.model_ = train(rows, **options)
+        self._reliance = Reliance(self.model_._trained, rows)
         return self
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each column's share in how far shuffling moves the output, on some training rows."""
+        check_is_fitted(self)
+        with library_call({"jobs": self.n_jobs, "memory": self.memory}, FormatKeywords) as session:
+            return self._reliance.shares(session.workers)
 
     def _ask_model(self, question: str, X: Any, **options: Any) -> NDArray[Any]:
         """Call the fitted Model's method of that name on the rows X."""

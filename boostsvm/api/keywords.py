@@ -87,6 +87,7 @@ class CompareKeywords(TrainKeywords, total=False):
     holdout: float | None
     repeats: int
     noise: float
+    importance: bool
 
 
 class PredictKeywords(FormatKeywords, total=False):

@@ -82,13 +82,16 @@ def predicted(
 def column_importance(
     session: Session, model: TrainedModel, data: Data, y: ArrayLike | None = None
 ) -> dict[str, Any]:
-    from boostsvm.model.inspection.importance import importance
+    from boostsvm.model.inspection.importance import importance, importance_facts
+    from boostsvm.model.inspection.seen_rows import warn_of_training_rows
+    from boostsvm.model.inspection.shuffling import model_responder
 
     metric = _metric(session, model)
     rows = session.unseen(data, model.schema, y, labelled=True)
-    if rows.fingerprint() == model.origin.fingerprint:
-        session.listener.warn("on its training rows, what a model has memorised looks important")
-    return importance(model, rows, metric, session.settings.seed, session.workers)
+    share = warn_of_training_rows(model, rows, session.listener)
+    respond = model_responder(model, session.workers)
+    found = importance(respond, rows, metric, session.settings.seed, session.workers)
+    return importance_facts(found, model.schema, metric) | {"training_share": share}
 
 
 class Model:

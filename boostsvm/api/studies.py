@@ -13,7 +13,7 @@ from boostsvm.api.remarks import remark_on
 from boostsvm.api.session import Session, library_call
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.loading import Data, is_stored
-from boostsvm.errors import BoostSVMError, counted, listed, with_keywords
+from boostsvm.errors import BoostSVMError, counted, listed, option, with_keywords
 from boostsvm.metrics import STUDY_METRICS
 from boostsvm.options.declaration import known_name
 from boostsvm.options.settings import STUDY_FORMATS, Protocol
@@ -76,6 +76,9 @@ def run_comparison(
     """Plan the study, compute the folds that `out` lacks, and write its reports there."""
     stated = Plan() if config is None else read_config(config, session.workers.memory)
     plan = make_plan(data, test, session.given, stated)
+    if plan.protocol.importance and out is None:
+        remedy = f"add {option('out')}"
+        raise BoostSVMError(f"{option('importance')} writes to the study's folder; {remedy}")
     study = Study(plan, session.workers)
     asked = {*session.settings.given, *(plan.protocol.vary or ())}
     asked |= _SPLITTING_OPTIONS & session.given.keys()

@@ -1,6 +1,7 @@
 """Training a model."""
 
 import re
+from dataclasses import replace
 from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
@@ -17,7 +18,9 @@ from boostsvm.methods.method import Method
 from boostsvm.model.checks import checked_recipe, warn_of_strays
 from boostsvm.model.evaluation import never_predicted
 from boostsvm.model.file import storage
+from boostsvm.model.inspection.estimate import Estimate, estimate
 from boostsvm.model.inspection.overview import overview
+from boostsvm.model.inspection.seen_rows import kept_hashes
 from boostsvm.model.trained import TrainedModel
 from boostsvm.model.trainer import Trainer
 from boostsvm.options.settings import DEFAULT_METHOD
@@ -36,7 +39,7 @@ def _trained(
         session.listener.note(f"Kept in one fold: {trainer.grouping.how}")
     warn_of_giveaway(data, session.listener)
     warn_of_strays(data, [recipe], session.listener)
-    model = trainer.train(recipe)
+    model = replace(trainer.train(recipe), row_hashes=kept_hashes(data))
     scale = model.settings.scale
     if model.tuned is not None and model.tuned.capped_cells:
         session.warn_capped(f"{model.tuned.capped_cells} cells of the search", scale)
@@ -49,8 +52,8 @@ def _trained(
 
 def train_to_file(
     session: Session, data: str, method_name: str, output: str | None, test: str | None
-) -> tuple[TrainedModel, dict[str, Any]]:
-    """The model, and its overview with where it was saved and how it scored."""
+) -> tuple[TrainedModel, dict[str, Any], Estimate | None]:
+    """The model; its overview, with where it was saved and how it scored; and its prospects."""
     settings = session.settings
     method = method_for(method_name)
     ending = re.sub(r"[^\w-]", "-", method.name) + ".boostsvm"
@@ -66,12 +69,12 @@ def train_to_file(
         output = str(storage.save_by_name(model, ending, session.workers.memory))
     else:
         storage.save_model(model, output)
-    facts = overview(model) | {"model": output, "cross_validation": None}
+    facts: dict[str, Any] = overview(model) | {"model": output, "cross_validation": None}
     if cross_validates:
         validated = trainer.cross_validated(settings)
         facts["cross_validation"] = {"metric": validated.metric.name, "rate": validated.rate}
     facts["test"] = predicted(session, model, testing)[1] if testing else None
-    return model, facts
+    return model, facts, estimate(model, training, facts["cross_validation"])
 
 
 @with_keywords_shown

@@ -1,7 +1,7 @@
 """A trained model: how to read and prepare rows, and the predictor that answers for them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -14,7 +14,7 @@ from boostsvm.methods.recipe import repeating_options
 from boostsvm.options.settings import Settings
 from boostsvm.predictors.predictor import Prediction, Predictor, Wanted
 from boostsvm.predictors.svm_pool import BLOCK_FEATURES
-from boostsvm.support.arrays import Floats, row_entries, spans
+from boostsvm.support.arrays import Floats, Ints, row_entries, spans
 from boostsvm.support.memory import require_memory
 from boostsvm.support.workers import Workers
 from boostsvm.svm.points import Points
@@ -57,6 +57,8 @@ class TrainedModel:
     hardest: tuple[HardRow, ...] = ()
     # If so, a run of fewer rounds might differ from this run's first rounds.
     depends_on_rounds: bool = False
+    # Short hashes of training rows, by which importance notices that it is measured on them.
+    row_hashes: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
 
     @property
     def repeating(self) -> str:

@@ -72,6 +72,8 @@ class Option(Generic[Value]):
 
     def words(self, value: Any) -> list[str]:
         """The command-line words that give this value."""
+        if self.kind is SWITCH and self.default is None and value is False:
+            return [f"--no-{self.name}"]
         if self.kind is SWITCH:
             return [self.flags[0]] if value else []
         return [word for text in self.kind.texts(value) for word in (self.flags[0], text)]

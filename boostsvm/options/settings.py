@@ -260,6 +260,7 @@ class Protocol(PositiveClass):
     noise = Option(
         0.0, real(0, 1, "a share from 0 to 1"), "Flip this share of the training labels."
     )
+    importance = Option(False, SWITCH, "Measure each column's importance on the test rows.")
 
 
 class ModelOptions(Request):

@@ -154,6 +154,11 @@ class Predictor(ABC):
     def is_finite(self) -> bool:
         """LIBSVM gives infinite coefficients where it finds no margin."""
 
+    @property
+    def out_of_fold_error(self) -> float | None:
+        """The share of wrong labels, or the MSE, if training measured it on held-out rows."""
+        return None
+
     def margin(self) -> float | None:
         return None
 

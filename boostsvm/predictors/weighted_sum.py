@@ -193,6 +193,11 @@ class WeightedSum(SvmPool, name="sum"):
         ]
         return Description(values, lines, listings)
 
+    @property
+    def out_of_fold_error(self) -> float | None:
+        rounds = self.history.rounds
+        return rounds[-1].ensemble_error if rounds else None
+
     def caption_phrases(self, settings: Settings) -> dict[str, str]:
         phrases = {"kernel": "several kernels"}
         if "kernel" in settings.given or settings.gamma:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from boostsvm.model.inspection.importance import figure_or_none
 from boostsvm.report.class_tables import class_labels, class_rates
 from boostsvm.report.escaping import csv_cell
 from boostsvm.study.bias_variance import Decomposition
@@ -100,6 +101,16 @@ def _bias_and_variance(dataset: SetResult, name: str) -> Iterator[Block]:
     return _one_row(dataset.decompositions.get(name))
 
 
+def _importance(dataset: SetResult, name: str) -> Iterator[Block]:
+    if (found := dataset.importances.get(name)) and found.names:
+        names = np.array(list(map(csv_cell, found.names)), object)
+        figures = (
+            map(figure_or_none, values) for values in (found.losses, found.sds, found.shifts)
+        )
+        cells = [np.array(list(map(csv_cell, values)), object) for values in figures]
+        yield [found.metric.name, names, *cells, found.folds]
+
+
 class DetailFile(NamedTuple):
     name: str
     # The columns that follow those of the data set and the method.
@@ -135,4 +146,5 @@ DETAIL_FILES = (
     DetailFile("reliability.csv", ("class", *Reliability._fields), _reliability),
     DetailFile("diversity.csv", MeanDiversity._fields, _diversity),
     DetailFile("bias-variance.csv", Decomposition._fields, _bias_and_variance),
+    DetailFile("importance.csv", ("metric", "column", "loss", "sd", "shift", "folds"), _importance),
 )

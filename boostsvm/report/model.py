@@ -1,7 +1,7 @@
 """A model, its predictions and its test figures, as text."""
 
 import heapq
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from boostsvm.metrics import METRICS, Metric, rate_text
@@ -13,6 +13,8 @@ from boostsvm.report.escaping import printable
 _LIBSVM_NAMES = {"mse": "Mean squared error", "r2": "R^2"}
 # So many of a linear SVM's weights are shown.
 _SHOWN_WEIGHTS = 20
+# `train` leaves out these lines of a model's description. It gives the error in plain words.
+_ONLY_FOR_INSPECT = ("Kernels", "Out-of-fold error", "Out-of-fold MSE")
 
 
 def fields_text(fields: Mapping[str, object]) -> str:
@@ -66,13 +68,20 @@ def _model_fields(model: TrainedModel, facts: Mapping[str, Any]) -> dict[str, ob
     return fields
 
 
-def training_text(model: TrainedModel, facts: Mapping[str, Any]) -> str:
-    lines = [fields_text({**_model_fields(model, facts), "Model saved": facts["model"]})]
+def training_text(model: TrainedModel, facts: Mapping[str, Any], paragraphs: Sequence[str]) -> str:
+    """Only LIBSVM's own lines follow the `paragraphs`, since scripts read those from the end."""
+    fields = _model_fields(model, facts)
+    fields = {name: value for name, value in fields.items() if name not in _ONLY_FOR_INSPECT}
+    parts = [fields_text({**fields, "Model saved": facts["model"]}), *paragraphs]
+    libsvm_lines = []
     if validated := facts["cross_validation"]:
         figure = _figure(METRICS[validated["metric"]], validated["rate"])
         is_ensemble = bool(model.predictor.history.rounds)
-        lines.append(f"Cross Validation {figure}{' (of one SVM)' if is_ensemble else ''}")
-    return "\n".join(lines + figure_lines(facts["test"]))
+        libsvm_lines.append(f"Cross Validation {figure}{' (of one SVM)' if is_ensemble else ''}")
+    libsvm_lines += figure_lines(facts["test"])
+    if libsvm_lines:
+        parts.append("\n".join(libsvm_lines))
+    return "\n\n".join(parts)
 
 
 def _weights_listing(scores: list[dict[str, Any]]) -> Listing:
@@ -95,8 +104,17 @@ def _weights_listing(scores: list[dict[str, Any]]) -> Listing:
 def _importance_listing(importance: Mapping[str, Any]) -> Listing:
     figure = _figure(METRICS[importance["metric"]], importance["unshuffled"])
     unshuffled = f"{figure} on {importance['rows']} rows"
-    title = f"Importance, as the loss when a column is shuffled ({unshuffled}):"
-    return Listing(title, ["Column", "Loss", "SD"], importance["columns"])
+    if share := round(100 * importance["training_share"]):
+        unshuffled += f", {share}% of them training rows"
+    title = f"Importance, as the loss when a column is shuffled ({unshuffled}).\n"
+    title += "Shift is how far the model's continuous output moves."
+    columns = importance["columns"]
+    if others := importance["not_shuffled"]:
+        title += (
+            f"\nA quick search, mostly in groups, found these to shift it most. "
+            f"The other {others:,} columns were not measured."
+        )
+    return Listing(title, ["Column", "Loss", "SD", "Shift"], columns[: len(columns) - others])
 
 
 def _cell_text(value: Any) -> str:

@@ -13,7 +13,9 @@ from boostsvm.data.dataset import Dataset
 from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.errors import BoostSVMError, DataError, missing_extra, option, quoted
 from boostsvm.methods.recipe import in_force
+from boostsvm.metrics import Metric
 from boostsvm.model.checks import check_data, class_weights, refuse_row_weights
+from boostsvm.model.inspection.shuffling import Response, response_of
 from boostsvm.options.settings import Settings
 from boostsvm.study.facts import option_facts, scaling_fact
 from boostsvm.study.fold import Fold, LearnerOutput
@@ -202,6 +204,12 @@ class EstimatorLearner(Learner):
         preprocessor, training, _ = Preprocessor.fitted(fold.training, scale, memory)
         test = self._features(preprocessor.apply(fold.test, memory)[0], memory)
         training = self._features(training, memory)
+
+        def respond(rows: Dataset, metric: Metric) -> Response:
+            features = self._features(preprocessor.apply(rows, memory)[0], memory)
+            answer = self._output(model, features, rows)
+            return response_of(answer.outcome, answer.ranking, rows)
+
         started = time.perf_counter()
         try:
             # Work is parallel over folds, and a sum over threads could depend on their number.
@@ -209,7 +217,9 @@ class EstimatorLearner(Learner):
                 model = self._fitted(fold, training)
                 seconds = time.perf_counter() - started
                 output = self._output(model, test, fold.test)
-            result = fold.scored(output)
+                # The limit on threads holds only in this one, and an estimator may need it alone.
+                alone = replace(fold, workers=fold.workers.single())
+                result = alone.with_importance(fold.scored(output), respond)
         except MemoryError:
             raise
         except Exception as error:

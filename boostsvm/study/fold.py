@@ -1,17 +1,19 @@
 """One split's rows, and the work on them that its learners share."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from boostsvm.data.dataset import Dataset
 from boostsvm.metrics import PROBABILITY_METRICS, Tally, metrics_for
+from boostsvm.model.inspection.shuffling import Responder
 from boostsvm.model.trained import TrainedModel
 from boostsvm.model.trainer import Trainer
 from boostsvm.options.settings import Settings
 from boostsvm.study.handicap import Handicap
+from boostsvm.study.importance import ImportanceRequest
 from boostsvm.study.packed import PackedArray
 from boostsvm.study.resampling import Resampling, Split
 from boostsvm.study.results import Answers, FoldResult, SearchResult
@@ -64,6 +66,8 @@ class Fold:
     searches: dict[str, SearchResult]
     # Whether to measure what only a study's folder shows: each round's score, and diversity.
     with_evidence: bool
+    # This is None unless the study asks for the columns' importance.
+    importance: ImportanceRequest | None = None
     # The model that was trained last.
     latest: LongestRun | None = None
     _trainers: dict[tuple[str, str], Trainer] = field(default_factory=dict)
@@ -92,6 +96,15 @@ class Fold:
             tuned = trainer.tune(self.seeded(search))
             self.searches[name] = SearchResult(tuned, time.perf_counter() - started)
         return self.searches[name]
+
+    def with_importance(self, result: FoldResult, respond: Responder) -> FoldResult:
+        """The result with the columns' importance, if the study asks for it."""
+        request = self.importance
+        if request is None:
+            return result
+        seed = self.resampling.seed(request.seed, self.split)
+        found = request.measured(respond, self.training, self.test, seed, self.workers)
+        return replace(result, importance=found)
 
     def measured(self, output: LearnerOutput) -> dict[str, float | None]:
         """Every metric of that answer, by name."""

@@ -9,9 +9,10 @@ from boostsvm.data.dataset import Dataset
 from boostsvm.errors import BoostSVMError, option
 from boostsvm.options.settings import Settings
 from boostsvm.study.fold import Fold, search_name
+from boostsvm.study.importance import ImportanceRequest
 from boostsvm.study.learners import Learner
 from boostsvm.study.resampling import Resampling, Split
-from boostsvm.study.results import FoldResult, SearchResult
+from boostsvm.study.results import BASELINE, FoldResult, SearchResult
 from boostsvm.study.store import Store
 from boostsvm.support.workers import Workers
 from boostsvm.version import result_key
@@ -45,6 +46,7 @@ class Experiment:
     # By the name of the column.
     learners: dict[str, Learner]
     resampling: Resampling
+    importance: ImportanceRequest | None = None
 
     def key(self, split: Split, identity: str) -> str:
         """Where the store keeps the result of a learner or a search on that split."""
@@ -59,13 +61,17 @@ class Experiment:
             if learner.search
         }
 
+    def _is_stored(self, column: str, split: Split, store: Store) -> bool:
+        result = store.get(self.key(split, self.learners[column].identity), FoldResult)
+        if result is None:
+            return False
+        return self.importance is None or column == BASELINE or self.importance.is_met_by(result)
+
     def missing_jobs(self, set_name: str, store: Store, with_evidence: bool) -> Iterator[Job]:
         """A job for each split on which the store lacks some column."""
         for split in self.resampling.splits:
             missing = tuple(
-                column
-                for column, learner in self.learners.items()
-                if store.get(self.key(split, learner.identity), FoldResult) is None
+                column for column in self.learners if not self._is_stored(column, split, store)
             )
             if not missing:
                 continue
@@ -109,6 +115,7 @@ def _results(
             workers=workers,
             searches=searches,
             with_evidence=job.with_evidence,
+            importance=experiment.importance,
         )
         for learner in its_learners:
             fold_results[learner.identity] = learner.fit(fold)

@@ -8,6 +8,7 @@ import numpy as np
 
 from boostsvm.methods.recipe import Recipe
 from boostsvm.metrics import MAE, MSE, STUDY_METRICS, Tally
+from boostsvm.model.inspection.shuffling import model_responder
 from boostsvm.model.trained import TrainedModel
 from boostsvm.options.settings import Settings
 from boostsvm.predictors.predictor import Prediction, Wanted
@@ -165,6 +166,7 @@ class MethodLearner(Learner):
             classes = len(model.class_names)
             diversity = measure_diversity(prediction.members, fold.test.targets, classes)
             result = replace(result, diversity=diversity)
+        result = fold.with_importance(result, model_responder(model, fold.workers))
         tuning_seconds = searched.seconds if searched else 0.0
         share_of_run = _rounds_run(model) / _rounds_run(run.model)
         return replace(

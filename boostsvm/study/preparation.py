@@ -9,11 +9,13 @@ from boostsvm.data.dataset import Dataset
 from boostsvm.data.infer.giveaways import warn_of_giveaway
 from boostsvm.data.loading import load_training, load_unseen
 from boostsvm.errors import BoostSVMError, DataError, UnclearScaling, names_an_option, option
+from boostsvm.metrics import chosen_metric
 from boostsvm.model.checks import checked_recipe, warn_of_strays
 from boostsvm.options.settings import Protocol, Settings
 from boostsvm.splitting.grouping import Grouping
 from boostsvm.splitting.time_order import ranks_of
 from boostsvm.study.handicap import Handicap
+from boostsvm.study.importance import ImportanceRequest
 from boostsvm.study.jobs import Experiment
 from boostsvm.study.learners import Learner, Majority, MethodLearner
 from boostsvm.study.plan import Plan, Point, Source
@@ -145,7 +147,11 @@ def _prepared(source: Source, plan: Plan, workers: Workers) -> PreparedSet:
     )
     baseline = Majority(Handicap(settings.seed, fixed_noise(plan.protocol)))
     fingerprint = _with_splitting_rules(fingerprints[0], data, grouping)
-    experiment = Experiment(data, fingerprint, {BASELINE: baseline}, resampling)
+    importance = None
+    if plan.protocol.importance:
+        metric = chosen_metric(settings.metric, data.is_regression)
+        importance = ImportanceRequest.of(data, metric, settings.seed)
+    experiment = Experiment(data, fingerprint, {BASELINE: baseline}, resampling, importance)
     return PreparedSet(experiment, record, learners)
 
 

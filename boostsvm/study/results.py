@@ -44,6 +44,20 @@ class Diversity:
 
 
 @dataclass(frozen=True)
+class FoldImportance:
+    """What shuffling each column did on a fold's test rows. Of wide data, only a few columns."""
+
+    # The key of the `ImportanceRequest` that this answers.
+    key: str
+    metric: str
+    # By column: its name and position, the metric's mean loss, and the shift of the output.
+    names: list[str]
+    columns: PackedArray
+    losses: PackedArray
+    shifts: PackedArray
+
+
+@dataclass(frozen=True)
 class FoldResult:
     """One learner on one split."""
 
@@ -73,6 +87,7 @@ class FoldResult:
     tuning_seconds: float = 0.0
     # Whether the model was cut from a longer run, and has its share of that run's time.
     is_cut: bool = False
+    importance: FoldImportance | None = None
     diversity: Diversity | None = None
 
 

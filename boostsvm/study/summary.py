@@ -15,6 +15,7 @@ from boostsvm.metrics import LOG_LOSS, R2, SENSITIVITY, STUDY_METRICS, Metric
 from boostsvm.study.bias_variance import Decomposition, decomposition
 from boostsvm.study.diversity import MeanDiversity, mean_diversity
 from boostsvm.study.evidence import Reliability, Thresholds, class_thresholds, reliability
+from boostsvm.study.importance import PooledImportance, pooled_importance
 from boostsvm.study.pooling import pooled_rows, pooled_tally
 from boostsvm.study.results import FoldResult, Manifest, MethodColumn, SetRecord
 from boostsvm.study.scores import Curve, Score, Scorer
@@ -111,6 +112,13 @@ class SetResult:
         """By column, the bias and variance in its error. It takes several repeats."""
         parts = {name: decomposition(result.folds) for name, result in self.methods.items()}
         return {name: found for name, found in parts.items() if found}
+
+    @cached_property
+    def importances(self) -> dict[str, PooledImportance]:
+        """By column of the study, if it asked: the importance of the data's columns."""
+        width = self.record.features or 0
+        found = {name: pooled_importance(one.folds, width) for name, one in self.methods.items()}
+        return {name: importance for name, importance in found.items() if importance}
 
     def is_ahead(self, method: str) -> bool:
         """Whether the column beats its reference, significantly or not."""

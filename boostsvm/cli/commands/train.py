@@ -9,6 +9,7 @@ from boostsvm.options.settings import (
     DEFAULT_METHOD,
     METHODS,
     EnsembleOptions,
+    FormatOptions,
     ProbabilityOptions,
     ReadOptions,
     SearchOptions,
@@ -44,6 +45,7 @@ def command(data: str, method: str | None = None, **given: Any) -> None:
       boostsvm train sample:sonar --method bagging --rounds 20 -o sonar.boostsvm
     """
     from boostsvm.api.training import train_to_file
+    from boostsvm.report.after_training import estimate_text, next_steps
     from boostsvm.report.model import training_text
 
     with command_session(given) as session:
@@ -52,7 +54,9 @@ def command(data: str, method: str | None = None, **given: Any) -> None:
                 "Boost-plus joins several such SVMs, on transformed features; "
                 "--method svm trains the one that svm-train would."
             )
-        model, facts = train_to_file(
+        model, facts, estimate = train_to_file(
             session, data, method or DEFAULT_METHOD, given.get("output"), given.get("test")
         )
-    print_report(given, facts, training_text(model, facts))
+    paragraphs = [] if estimate is None else [estimate_text(estimate, model)]
+    paragraphs.append(next_steps(facts["model"], data, FormatOptions.among(given)))
+    print_report(given, facts, training_text(model, facts, paragraphs))

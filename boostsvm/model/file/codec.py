@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+import numpy as np
+
 from boostsvm.methods.lookup import built_in_method
 from boostsvm.methods.method import Method
 from boostsvm.model.file.migration import migrate
@@ -35,6 +37,7 @@ def parts_of(model: TrainedModel) -> StoredParts:
         "predictor": model.predictor.name,
     }
     parts = StoredParts(header, {"indices": model.schema.indices})
+    parts.arrays["row_hashes"] = model.row_hashes.astype(np.uint32)
     write_preprocessor(model.preprocessor, parts)
     model.predictor.write(parts)
     return parts
@@ -70,4 +73,5 @@ def model_of(parts: StoredParts, memory: int) -> TrainedModel:
         PREDICTORS.named(decoded(str, header["predictor"])).read(parts, shape),
         None if header["choice"] is None else decoded(TunedCell, header["choice"]),
         decoded(tuple[HardRow, ...], header["hardest"]),
+        row_hashes=parts.indices("row_hashes"),
     )

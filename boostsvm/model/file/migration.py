@@ -35,6 +35,7 @@ def _from_version_2(parts: StoredParts) -> None:
     header |= {"keeps_columns": False, "cell_runs": 0, "column_use": {"cells": [], "metric": []}}
     for member in header["members"]:
         member["partition_views"] = []
+    arrays["row_hashes"] = np.empty(0, dtype=np.int64)
     if "calibration_slopes" in arrays:
         header |= {"predictor": "calibrated", "calibrates": kind}
         arrays.setdefault("calibration_fading", np.ones(1))

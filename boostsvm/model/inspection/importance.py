@@ -1,19 +1,37 @@
 """Permutation importance: how much worse the model does when one column is shuffled."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from boostsvm.data.dataset import Dataset, Schema
 from boostsvm.metrics import Metric
-from boostsvm.model.evaluation import wanted_for
-from boostsvm.model.trained import TrainedModel
+from boostsvm.model.inspection.screening import screened
+from boostsvm.model.inspection.shuffling import Responder, Shuffle, Shuffler
 from boostsvm.splitting.stratified import stratified_sample
-from boostsvm.support.arrays import Ints, Matrix, columns_of, entries, is_dense, sparse
+from boostsvm.support.arrays import Floats, Ints, column_blocks
 from boostsvm.support.workers import Workers
 
-_MOST_ROWS, _SHUFFLES = 2000, 5
+# Importance is measured on a sample of at most this many rows.
+_MOST_ROWS = 2000
+# Each column is shuffled this many times.
+_SHUFFLES = 5
+# Up to this many columns are all shuffled one by one. More are first screened in groups.
+_MOST_UNSCREENED = 300
+
+
+class Importance(NamedTuple):
+    # The metric before any shuffle, and the number of rows that it was measured on.
+    unshuffled: float | None
+    rows: int
+    # The columns that have figures, in ascending order. Of wide data, these are only a few.
+    columns: Ints
+    # By those columns and by shuffle: how much worse the metric got, or NaN if it is undefined.
+    losses: Floats
+    # For every column: the mean absolute change of the model's continuous output. For one
+    # without figures, this is only an estimate from its group.
+    shifts: Floats
 
 
 def column_names(schema: Schema) -> list[str]:
@@ -21,51 +39,102 @@ def column_names(schema: Schema) -> list[str]:
     return names or list(map(str, schema.indices.tolist()))
 
 
-def _shuffled(features: Matrix, column: int, places: Ints) -> Matrix:
-    """With each row's value in that column moved to the row that `places` gives."""
-    if is_dense(features):
-        moved = features.copy()
-        moved[places, column] = features[:, column]
-        return moved
-    rows, columns, values = entries(features)
-    return sparse(np.where(columns == column, places[rows], rows), columns, values, features.shape)
+def sampled(data: Dataset, most_rows: int, rng: np.random.Generator) -> Dataset:
+    return data[stratified_sample(data.strata, min(len(data), most_rows), rng)]
+
+
+def _varying_columns(data: Dataset) -> Ints:
+    by_block = [(values != values[0]).any(axis=0) for _, values in column_blocks(data.features)]
+    return np.flatnonzero(np.concatenate(by_block))
+
+
+def _measured(shuffler: Shuffler, draws: Sequence[Ints]) -> Importance:
+    """Each of the `draws` gives a donor for each row. All columns get the same draws."""
+    width = shuffler.rows.features.shape[1]
+    shuffled = _varying_columns(shuffler.donors)
+    shifts = np.zeros(width)
+    if len(shuffled) > _MOST_UNSCREENED:
+        shuffled, shifts = screened(shuffler, shuffled, draws[0])
+    shuffles = [Shuffle(column, donors) for column in shuffled[:, None] for donors in draws]
+    effects = np.array(shuffler.effects(shuffles, "Shuffling columns"), dtype=float)
+    values, shift_by_draw = effects.reshape(-1, len(draws), 2).transpose(2, 0, 1)
+    shifts[shuffled] = shift_by_draw.mean(axis=1)
+
+    # A constant column loses nothing. Narrow data lists it; wide data may have thousands of them.
+    columns = np.arange(width) if width <= _MOST_UNSCREENED else shuffled
+    losses = np.zeros((len(columns), len(draws)))
+    falls = np.array(shuffler.unshuffled, dtype=float) - values
+    losses[columns.searchsorted(shuffled)] = -falls if shuffler.metric.lower_is_better else falls
+    rows = len(shuffler.rows)
+    return Importance(shuffler.unshuffled, rows, columns, losses, shifts)
 
 
 def importance(
-    model: TrainedModel, data: Dataset, metric: Metric, seed: int, workers: Workers
-) -> dict[str, Any]:
-    """By column of the file, the largest loss first. All columns get the same shuffles."""
-    rng, count = np.random.default_rng(seed), min(len(data), _MOST_ROWS)
-    data = data[stratified_sample(data.strata, count, rng)]
-    shuffles = [rng.permutation(len(data)) for _ in range(_SHUFFLES)]
-    inner = workers.single()
+    respond: Responder, data: Dataset, metric: Metric, seed: int, workers: Workers
+) -> Importance:
+    """The rows exchange their values among themselves."""
+    rng = np.random.default_rng(seed)
+    rows = sampled(data, _MOST_ROWS, rng)
+    draws = [rng.permutation(len(rows)).argsort() for _ in range(_SHUFFLES)]
+    return _measured(Shuffler(respond, rows, rows, metric, workers), draws)
 
-    def measured(features: Matrix) -> float | None:
-        said = model.predict(replace(data, features=features), inner, wanted_for(metric))
-        return metric.measure(data.targets, said.outcome, said.ranking)
 
-    unshuffled, names = measured(data.features), column_names(data.schema)
-    varying = [n for n, cells in enumerate(columns_of(data.features)) if (cells != cells[0]).any()]
-    with workers.listener.stage("Shuffling columns", len(varying)) as advance:
+def fold_importance(
+    respond: Responder,
+    training: Dataset,
+    test: Dataset,
+    metric: Metric,
+    seed: int,
+    workers: Workers,
+) -> Importance:
+    """The test rows get values of training rows, since a fold may be one row, or one subject."""
+    rng = np.random.default_rng(seed)
+    rows = sampled(test, _MOST_ROWS, rng)
+    donors = sampled(training, _MOST_ROWS, rng)
+    draws = [rng.integers(len(donors), size=len(rows)) for _ in range(_SHUFFLES)]
+    return _measured(Shuffler(respond, rows, donors, metric, workers), draws)
 
-        def values_without(column: int) -> list[float | None]:
-            values = [measured(_shuffled(data.features, column, one)) for one in shuffles]
-            advance(1)
-            return values
 
-        values = np.array(workers.map(values_without, varying), dtype=float).reshape(-1, _SHUFFLES)
-    losses = np.zeros((len(names), _SHUFFLES))
-    losses[varying] = np.array(unshuffled, dtype=float) - values
-    means = losses.mean(axis=1) * (-1 if metric.lower_is_better else 1) + 0.0
-    # A metric that is undefined, as MCC is for a constant answer, gives no figure.
-    figures = np.array([means, losses.std(axis=1, ddof=1)]).T
-    listed = np.where(np.isnan(figures), np.array(None), figures).tolist()
+def figure_or_none(value: float) -> float | None:
+    """A metric that is undefined, as MCC is for a constant answer, gives no figure."""
+    # Adding 0 turns -0 into 0.
+    return None if np.isnan(value) else float(value) + 0.0
+
+
+def ranking_order(losses: Floats, shifts: Floats, is_wide: bool) -> list[int]:
+    """The largest loss comes first, and the shift breaks ties.
+
+    Wide data goes by the shift. One column among so many changes hardly a label, so the order of
+    the losses is mostly chance.
+    """
+    keys = (-shifts,) if is_wide else (-shifts, -losses)
+    return np.lexsort(keys).tolist()
+
+
+def importance_facts(found: Importance, schema: Schema, metric: Metric) -> dict[str, Any]:
+    """As plain values, with every column of the file. Those without figures come last."""
+    names = column_names(schema)
+    means = found.losses.mean(axis=1)
+    sds = found.losses.std(axis=1, ddof=1)
+    shifts = found.shifts[found.columns]
+    with_figures = [
+        {
+            "column": names[found.columns[place]],
+            "loss": figure_or_none(means[place]),
+            "sd": figure_or_none(sds[place]),
+            # Its last digits depend on whether the rows are stored sparse.
+            "shift": float(f"{shifts[place]:.6g}"),
+        }
+        for place in ranking_order(means, shifts, is_wide=len(means) < len(names))
+    ]
+    others = [
+        {"column": names[column], "loss": None, "sd": None, "shift": None}
+        for column in np.delete(np.arange(len(names)), found.columns).tolist()
+    ]
     return {
         "metric": metric.name,
-        "unshuffled": unshuffled,
-        "rows": len(data),
-        "columns": [
-            {"column": names[n], "loss": listed[n][0], "sd": listed[n][1]}
-            for n in np.argsort(-means, kind="stable").tolist()
-        ],
+        "unshuffled": found.unshuffled,
+        "rows": found.rows,
+        "columns": with_figures + others,
+        "not_shuffled": len(others),
     }

@@ -54,7 +54,7 @@ def wrapped_label(text: str) -> str:
     return textwrap.fill(text, int(PAGE_INCHES * CHARACTERS_PER_INCH))
 
 
-def _add_legend(figure: Any, lines: dict[str, Any]) -> None:
+def add_legend(figure: Any, lines: dict[str, Any]) -> None:
     if not lines:
         return
     names = [shortened(name, 60) for name in lines]
@@ -101,7 +101,7 @@ def panel_grid(
         yield panels, legend
         figure.supxlabel(x_label)
         figure.supylabel(y_label)
-        _add_legend(figure, legend)
+        add_legend(figure, legend)
 
 
 def metric_label(section: Section, metric: Metric) -> str:

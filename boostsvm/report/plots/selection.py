@@ -8,6 +8,7 @@ from boostsvm.options.settings import variable_options
 from boostsvm.report.captions import featured_columns
 from boostsvm.report.plots.bias_variance import bias_variance_figure, sets_with_decompositions
 from boostsvm.report.plots.differences import differences_figure
+from boostsvm.report.plots.importance import importance_figure, sets_with_importance
 from boostsvm.report.plots.kappa_error import kappa_error_figure, sets_with_pairs
 from boostsvm.report.plots.predicted import predicted_figure, sets_with_numbers
 from boostsvm.report.plots.ranks import ranks_figure
@@ -31,6 +32,7 @@ _STEMS = (
     "predicted",
     "kappa-error",
     "bias-variance",
+    "importance",
 )
 # A study can have both tasks, so the figures of its regressions have this ending.
 _REGRESSION_SUFFIX = "-regression"
@@ -98,6 +100,9 @@ def _figures_of(section: Section, manifest: Manifest) -> Iterator[_Figure]:
         yield _Figure("kappa-error", title, partial(kappa_error_figure, section))
     if sets_with_decompositions(section):
         yield _Figure("bias-variance", "Bias and variance", partial(bias_variance_figure, section))
+    if sets_with_importance(section):
+        title = "Loss on the test rows when a column is shuffled"
+        yield _Figure("importance", title, partial(importance_figure, section))
 
 
 def study_plots(summary: Summary) -> Iterator[Plot]:
