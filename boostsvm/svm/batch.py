@@ -20,6 +20,8 @@ _BLOCK_KERNEL_VALUES = 1 << 18
 _LEAST_BLOCK_ROWS = 96
 # A block's partial decision values are at most this many numbers, which bounds its memory.
 _BLOCK_DECISIONS = 1 << 21
+# The two parts of the decision values are added this many at a time.
+_BLOCK_ADDED_VALUES = 1 << 14
 # Pooled SVMs have at most this many coefficients.
 _POOL_COEFFICIENTS = 1 << 23
 
@@ -110,7 +112,9 @@ class SvmBatch:
                 np.matmul(coef[:, own], kernel_values[own], out=part.reshape(-1, rows))
             first, second = self.pairs
             decisions = parts[first, second - 1]
-            decisions += parts[second, first]
+            # A third array of this size would make malloc return its pages after every call.
+            for block in spans(len(first), _BLOCK_ADDED_VALUES // max(1, svms * rows)):
+                decisions[block] += parts[second[block], first[block]]
             decisions -= self.rho[..., None]
         return decisions
 
