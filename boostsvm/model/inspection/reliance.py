@@ -11,7 +11,7 @@ from boostsvm.support.arrays import Floats
 from boostsvm.support.workers import Workers
 
 # This many training rows are kept, to measure on.
-_KEPT_ROWS = 200
+_KEPT_ROWS = 100
 
 
 class Reliance:
