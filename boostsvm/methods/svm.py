@@ -1,7 +1,6 @@
 """The plain SVM, on all rows."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,17 +9,14 @@ from boostsvm.methods.setup import TrainingResult, TrainingSetup
 from boostsvm.predictors.history import History
 from boostsvm.predictors.member import Member
 from boostsvm.predictors.predictor import Predictor
+from boostsvm.predictors.single import SingleSvm
 from boostsvm.support.arrays import Ints
 from boostsvm.svm.problem import Problem
 
-if TYPE_CHECKING:
-    from boostsvm.predictors.single import SingleSvm
 
-
-def _svms(problem: Problem, parts: list[Ints], setup: TrainingSetup) -> Iterator["SingleSvm"]:
+def _svms(problem: Problem, parts: list[Ints], setup: TrainingSetup) -> Iterator[SingleSvm]:
     """An SVM on each part of the rows. They share one kernel table."""
-    # Predicting needs no solver, and a grid search no predictor, so both start sooner without.
-    from boostsvm.predictors.single import SingleSvm
+    # A model that only predicts needs no solver.
     from boostsvm.svm.fit import fit
     from boostsvm.svm.gram import GramCache, Workload
 
