@@ -153,6 +153,7 @@ class Console(Listener):
 
     def __init__(self, quiet: bool) -> None:
         self._quiet = quiet
+        self.shows_notes = not quiet
         self._stage: _Stage | None = None
 
     def _say(self, message: str) -> None:

@@ -1,6 +1,7 @@
 """Whatever a caller gives as data, as a Dataset, with what was read told to the listener."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -21,7 +22,7 @@ from boostsvm.errors import BoostSVMError, DataError, option
 from boostsvm.options.settings import ReadOptions
 from boostsvm.support.workers import Workers
 
-# A path, a Dataset, a DataFrame, or a NumPy array or SciPy sparse matrix of features.
+# A path, a Dataset, a DataFrame, a dict or a list of dicts, a NumPy array or a SciPy sparse matrix.
 Data: TypeAlias = Any
 
 
@@ -39,9 +40,15 @@ def is_frame(data: Data) -> bool:
     return hasattr(type(data), "columns")
 
 
+def _are_records(data: Data) -> bool:
+    first = data[0] if isinstance(data, list | tuple) and data else data
+    return isinstance(first, Mapping)
+
+
 def _announced(data: Dataset, workers: Workers) -> Dataset:
     """Tell the user what was read, and pass on the reader's warnings."""
-    workers.listener.note(f"Read {describe(data)}")
+    if workers.listener.shows_notes:
+        workers.listener.note(f"Read {describe(data)}")
     if data.citation:
         workers.listener.note(f"Please cite: {data.citation}")
     for note in data.messages:
@@ -65,6 +72,10 @@ def _rows(data: Data, y: Any, options: ReadOptions, schema: Schema | None, memor
     if is_stored(data, y):
         return read(data, options, schema, memory)
     check_row_order(data, y=y)
+    if _are_records(data):
+        from boostsvm.data.sources.records import record_dataset
+
+        return record_dataset(data, y, options, schema, memory)
     # To a model of arrays or LIBSVM rows, whose columns have no names, a DataFrame is an array.
     if is_frame(data) and (schema is None or schema.kind == "table"):
         from boostsvm.data.sources.dataframes import frame_dataset

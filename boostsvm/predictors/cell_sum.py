@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +39,11 @@ class Binning(NamedTuple):
     edges: Floats
     interval_bins: NDArray[np.uint8]
 
+    @property
+    def identity(self) -> object:
+        """Equal for equal step functions."""
+        return self.first, self.second, self.edges.tobytes(), self.interval_bins.tobytes()
+
     def bins(self, values: Floats) -> NDArray[np.uint8]:
         return self.interval_bins[self.edges.searchsorted(values, "right")]
 
@@ -56,6 +62,16 @@ class CellMember(NamedTuple):
 def _starts(runs: Sequence[NDArray[Any]]) -> Ints:
     """Where each run starts once they are joined, and last where they end."""
     return np.cumsum([0, *map(len, runs)])
+
+
+def _joined_binnings(binnings: Sequence[Binning]) -> tuple[Ints, Ints, Floats, Ints]:
+    """The four arrays in which a `CellSum` keeps them."""
+    return (
+        np.array([(binning.first, binning.second) for binning in binnings]),
+        _starts([binning.edges for binning in binnings]),
+        np.concatenate([binning.edges for binning in binnings]),
+        np.concatenate([binning.interval_bins for binning in binnings], dtype=np.int64),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,10 +114,7 @@ class CellSum:
         tables = [member.table for member in members]
         return cls(
             intercepts,
-            np.array([(binning.first, binning.second) for binning in binnings]),
-            _starts([binning.edges for binning in binnings]),
-            np.concatenate([binning.edges for binning in binnings]),
-            np.concatenate([binning.interval_bins for binning in binnings], dtype=np.int64),
+            *_joined_binnings(binnings),
             axes,
             offset_starts,
             np.concatenate(runs, dtype=np.int64),
@@ -124,14 +137,55 @@ class CellSum:
             offsets=self.offsets.astype(np.uint16),
         )
 
+    @cached_property
+    def _binnings(self) -> list[Binning]:
+        edges = np.split(self.edges, self.edge_starts[1:-1])
+        bins = np.split(self.interval_bins.astype(np.uint8), self._bin_starts[1:])
+        firsts, seconds = self.columns.T.tolist()
+        return list(map(Binning, firsts, seconds, edges, bins))
+
+    @cached_property
+    def _bin_starts(self) -> Ints:
+        """By binning: where its run of `interval_bins` starts."""
+        return self.edge_starts[:-1] + np.arange(len(self.columns))
+
+    @classmethod
+    def mean_of(cls, runs: Sequence["CellSum"]) -> "CellSum":
+        """One sum of all the runs' members. It looks up a binning that they share only once."""
+        binnings: list[Binning] = []
+        places: dict[object, int] = {}
+        width = max(run.axes.shape[1] for run in runs)
+        offsets = [np.zeros(MOST_BINS, np.int64), *(run.offsets for run in runs)]
+        axes = []
+        offset_starts = []
+        for run, first_offset in zip(runs, _starts(offsets)[1:-1], strict=True):
+            own_places = []
+            for binning in run._binnings:
+                own_places.append(places.setdefault(binning.identity, len(binnings)))
+                if len(places) > len(binnings):
+                    binnings.append(binning)
+            filling = (0, 0), (0, width - run.axes.shape[1])
+            axes.append(np.pad(np.array(own_places)[run.axes], filling))
+            offset_starts.append(np.pad(run.offset_starts + first_offset, filling))
+        tables = [run.tables / len(runs) for run in runs]
+        first_tables = zip(runs, _starts(tables)[:-1], strict=True)
+        return cls(
+            np.mean([run.intercepts for run in runs], axis=0),
+            *_joined_binnings(binnings),
+            np.vstack(axes),
+            np.vstack(offset_starts),
+            np.concatenate(offsets, dtype=np.int64),
+            np.concatenate([run.outputs for run in runs]),
+            np.concatenate([run.table_starts + first for run, first in first_tables]),
+            np.concatenate(tables),
+        )
+
     def _bins(self, cells: Floats) -> Ints:
         """By binning and row."""
         intervals = np.empty((len(self.columns), len(cells)), np.int64)
-        starts = self.edge_starts.tolist()
-        for place, (first, second) in enumerate(self.columns.tolist()):
-            edges = self.edges[starts[place] : starts[place + 1]]
+        for place, (first, second, edges, _) in enumerate(self._binnings):
             intervals[place] = edges.searchsorted(column_values(cells, first, second), "right")
-        intervals += (self.edge_starts[:-1] + np.arange(len(intervals)))[:, None]
+        intervals += self._bin_starts[:, None]
         return self.interval_bins.take(intervals)
 
     def decisions(self, cells: Floats) -> Floats:
@@ -168,8 +222,7 @@ class CellSum:
         require_below(self.offsets, len(self.tables))
         require_below(self.table_starts, len(self.tables))
         # No bin may lead beyond the offsets, and no sum of offsets beyond the tables.
-        bin_starts = self.edge_starts[:-1] + np.arange(len(self.columns))
-        last_bins = np.maximum.reduceat(self.interval_bins, bin_starts)[self.axes]
+        last_bins = np.maximum.reduceat(self.interval_bins, self._bin_starts)[self.axes]
         require_below(self.offset_starts + last_bins, len(self.offsets))
         runs = np.stack([self.offset_starts, self.offset_starts + last_bins + 1], axis=-1)
         largest = np.maximum.reduceat(np.append(self.offsets, 0), runs.ravel())[::2]

@@ -76,6 +76,10 @@ class WeightedSum(SvmPool, name="sum"):
     def _member_decisions(self) -> MemberDecisions:
         return MemberDecisions(self.vectors, self.members)
 
+    @cached_property
+    def _cell_sum(self) -> CellSum:
+        return CellSum.mean_of(self.cells)
+
     @property
     def classes(self) -> int:
         return len(self.offsets) if len(self.offsets) > 1 else 0
@@ -85,13 +89,14 @@ class WeightedSum(SvmPool, name="sum"):
         return bool(self.classes)
 
     def _cell_decisions(self, points: Points, workers: Workers) -> Floats:
-        def mean_decisions(rows: slice) -> Floats:
-            cells = dense(points.values[rows])
-            return np.mean([run.decisions(cells) for run in self.cells], axis=0)
+        cell_sum = self._cell_sum
+
+        def decisions(rows: slice) -> Floats:
+            return cell_sum.decisions(dense(points.values[rows]))
 
         blocks = list(spans(len(points), _CELL_ROWS_IN_A_JOB))
         workers = workers if len(blocks) > 1 else workers.single()
-        return np.hstack(workers.map(mean_decisions, blocks))
+        return np.hstack(workers.map(decisions, blocks))
 
     def _terms(self, points: Points, labels: set[str], workers: Workers) -> Floats:
         """By term, pair of classes and row. Terms without one of these labels are left at 0."""

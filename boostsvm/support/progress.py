@@ -16,6 +16,9 @@ class Listener:
     The commands use a subclass that prints everything to stderr.
     """
 
+    # If not, nobody need spend time on composing a note.
+    shows_notes = False
+
     def note(self, message: str) -> None:
         """Something worth knowing, but not worth a warning."""
 

@@ -1,10 +1,12 @@
 """Where work runs: local threads, within a memory budget. cluster.py adds Dask."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import lru_cache
 from queue import Empty, SimpleQueue
 from types import TracebackType
 from typing import Any, Self, TypeVar
@@ -55,13 +57,19 @@ class SharedSetting:
                 self._undo.close()
 
 
+@lru_cache(maxsize=1)
+def _blas_libraries(imported_modules: int) -> Any:
+    """Finding them takes longer than predicting a row, and only an import can add one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
 def _limit_blas(undo: ExitStack) -> None:
     # BLAS threads would fight ours, and their number could change the last bits of a product.
     if os.environ.get("OPENBLAS_NUM_THREADS") == os.environ.get("MKL_NUM_THREADS") == "1":
         return
-    from threadpoolctl import threadpool_limits
-
-    undo.enter_context(threadpool_limits(1, user_api="blas"))
+    undo.enter_context(_blas_libraries(len(sys.modules)).limit(limits=1))
 
 
 single_threaded_blas = SharedSetting(_limit_blas)

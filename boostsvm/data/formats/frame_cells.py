@@ -8,14 +8,14 @@ from narwhals.exceptions import NarwhalsError
 
 from boostsvm.data.formats.cells import Field, Table
 from boostsvm.data.formats.text import plain_text
-from boostsvm.data.formats.values import cell_text, cells_of, texts_of
+from boostsvm.data.formats.values import FIRST_INEXACT_INTEGER, cell_text, cells_of, texts_of
 from boostsvm.errors import DataError, quoted
 from boostsvm.support.arrays import Floats, Ints
 
 # What messages call a frame, which has no file name.
 SOURCE = "the DataFrame"
-# From this size on, neighbouring whole numbers can round to the same float.
-FIRST_INEXACT_INTEGER = 2**53
+# Up to this many rows, reading a column takes less time than asking the frame for it.
+_FEW_ROWS = 10_000
 # Another library's error message is cut to this many characters.
 _MAX_FOREIGN_MESSAGE = 200
 
@@ -75,13 +75,30 @@ def column_names(frame: nw.DataFrame[Any]) -> list[str | None]:
     return [plain_text(str(name)).strip() for name in names]
 
 
+def _float_columns(frame: nw.DataFrame[Any]) -> dict[Any, Floats]:
+    """By name. For a few rows, taking them all at once is many times quicker than one by one."""
+    places = [place for place, dtype in enumerate(frame.schema.values()) if dtype.is_float()]
+    if not places or len(frame) > _FEW_ROWS:
+        return {}
+    floats = frame if len(places) == frame.shape[1] else frame[:, places]
+    values = np.asarray(floats.to_native())
+    # The missing values of some types come as objects, which only `float_values` knows.
+    if values.dtype.kind != "f":
+        return {}
+    return dict(zip(floats.columns, values.astype(float).T, strict=True))
+
+
 def read_frame(frame: nw.DataFrame[Any], source: str = SOURCE) -> Table:
     """The frame's columns, without its index. The table's lines number the rows from 1."""
     if not len(frame) or not frame.columns:
         raise DataError(source, "it is empty; give it rows and columns")
+    names = column_names(frame)
+    numbers = _float_columns(frame)
     fields = [
-        series_field(series, name, source)
-        for series, name in zip(frame.iter_columns(), column_names(frame), strict=True)
+        Field(name, numbers[own])
+        if own in numbers
+        else series_field(frame.get_column(own), name, source)
+        for own, name in zip(frame.columns, names, strict=True)
     ]
     return Table(fields, np.arange(1, len(frame) + 1))
 

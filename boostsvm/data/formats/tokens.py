@@ -37,7 +37,7 @@ def number(token: str) -> float | None:
 
 def too_large(values: Floats) -> Ints:
     """The positions of the values beyond the limit."""
-    return np.flatnonzero(abs(values) > limits.MAGNITUDE)
+    return (abs(values) > limits.MAGNITUDE).nonzero()[0]
 
 
 @dataclass(frozen=True, eq=False)

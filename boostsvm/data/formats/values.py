@@ -12,6 +12,8 @@ from boostsvm.data.formats.text import plain_text
 from boostsvm.options.declaration import number_text
 from boostsvm.support.arrays import Floats
 
+# From this size on, neighbouring whole numbers can round to the same float.
+FIRST_INEXACT_INTEGER = 2**53
 # The types of a numeric column's values. None is an empty cell, and bool is a category.
 _NUMBER_TYPES = {float, int, type(None)}
 

@@ -45,6 +45,14 @@ def _match_names(
 
 def places_by_name(wanted: Sequence[Column], names: Sequence[str | None]) -> list[int | None]:
     """Where each column is among `names`: by its exact name, or else by one in another case."""
+    place_by_name = {name: place for place, name in enumerate(names)}
+    trained_names = {column.position: column.name for column in wanted}.values()
+    are_distinct = len(place_by_name) == len(names) and len(set(trained_names)) == len(
+        trained_names
+    )
+    if are_distinct and set(names) <= set(trained_names):
+        # No name is in doubt, and none is left to match in another case.
+        return [place_by_name.get(column.name) for column in wanted]
     # All the features of a date come from one column.
     sources = [Column(column.position, column.name) for column in wanted]
     found: dict[Column, int] = {}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boostsvm.data.dataset import Classes
+from boostsvm.data.dataset import UNLABELLED, Classes
 from boostsvm.data.formats.categories import categorise, match
 from boostsvm.data.formats.tokens import TOO_LARGE, Tokens, is_missing, number, too_large
 from boostsvm.errors import DataError, listed, option, quoted
@@ -132,7 +132,8 @@ def later_targets(
     tokens: Tokens | None, classes: Classes, lines: Ints, source: str, notes: list[str]
 ) -> Targets:
     """The targets of new rows, in the training `classes`. Without `tokens`, all are missing."""
-    tokens = tokens or Tokens([""], np.zeros(len(lines), dtype=np.int64))
+    if tokens is None:
+        return np.full(len(lines), np.nan if classes is None else UNLABELLED)
     if classes is None:
         return numeric_targets(tokens, lines, source)
     codes, unknown = match(tokens, [str(label) for label in classes])
@@ -142,7 +143,7 @@ def later_targets(
             f"its labels ({listed(map(quoted, unknown), 4)}) {NO_MATCH} "
             f"({listed(map(quoted, classes), 4)})"
         )
-        return np.full(len(lines), -1)
+        return np.full(len(lines), UNLABELLED)
     if unknown:
         notes.append(
             f"{is_unknown.sum()} rows, from line {lines[is_unknown.argmax()]} on, have a label "

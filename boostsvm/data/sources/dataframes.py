@@ -4,13 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
-import numpy as np
-from numpy.typing import NDArray
 
 from boostsvm.data.dataset import Dataset, Schema
-from boostsvm.data.formats.cells import Field, Table
+from boostsvm.data.formats.cells import Table
 from boostsvm.data.formats.frame_cells import (
-    FIRST_INEXACT_INTEGER,
     SOURCE,
     eager,
     read_frame,
@@ -19,21 +16,9 @@ from boostsvm.data.formats.frame_cells import (
 from boostsvm.data.sources.frame_index import grouped_by_index, grouped_by_level
 from boostsvm.data.sources.from_cells import table_rows
 from boostsvm.data.sources.index_times import timed_by_index
-from boostsvm.data.sources.matrices import checked_labels, label_tokens
-from boostsvm.errors import BoostSVMError, DataError, option, quoted
+from boostsvm.data.sources.typed_labels import with_typed_classes, with_y
+from boostsvm.errors import DataError
 from boostsvm.options.settings import ReadOptions
-
-
-def _label_field(y: Any, labels: NDArray[Any], schema: Schema | None) -> Field:
-    name = getattr(y, "name", None)
-    if not (isinstance(name, str) and name):
-        name = "label"
-    if labels.dtype.kind in "iu" and abs(labels.astype(float)).max() >= FIRST_INEXACT_INTEGER:
-        return Field(name, list(map(str, labels.tolist())))
-    if labels.dtype.kind in "iuf":
-        return Field(name, labels.astype(float))
-    tokens = label_tokens(labels.tolist(), schema.classes if schema else None)
-    return Field(name, tokens, "categories")
 
 
 def _check_column_numbers(table: Table, options: ReadOptions) -> None:
@@ -43,13 +28,6 @@ def _check_column_numbers(table: Table, options: ReadOptions) -> None:
     if not has_names and (options.names_columns or gives_number):
         cause = "its columns are numbered from 0, but options count from 1"
         raise DataError(SOURCE, f"{cause}; name them, as with .add_prefix('x')")
-
-
-def _check_y_is_no_feature(frame: nw.DataFrame[Any], y: Any) -> None:
-    name = getattr(y, "name", None)
-    if isinstance(name, str) and name and name in frame.columns:
-        cause = f"it holds y's own column, {quoted(name)}"
-        raise DataError(SOURCE, f"{cause}; give {option('label', name)} in place of y")
 
 
 def _training_rows(
@@ -74,22 +52,6 @@ def _training_rows(
     return grouped_by_index(data, named_levels) if named_levels and options.group is None else data
 
 
-def _with_typed_classes(
-    data: Dataset, frame: nw.DataFrame[Any], labels: NDArray[Any] | None
-) -> Dataset:
-    """A table's classes are text. Where the caller's are numbers or truth values, restore them."""
-    assert data.schema.label is not None
-    codes, first_rows = np.unique(data.targets, return_index=True)
-    rows = (data.lines[first_rows[codes >= 0]] - 1).tolist()
-    if labels is None:
-        classes = frame[rows, data.schema.label.position].to_list()
-    else:
-        classes = labels[rows].tolist()
-    if all(isinstance(label, int | float) for label in classes):
-        return replace(data, schema=replace(data.schema, classes=tuple(classes)))
-    return data
-
-
 def frame_dataset(
     given: Any, y: Any, options: ReadOptions, schema: Schema | None, memory: int
 ) -> Dataset:
@@ -97,17 +59,8 @@ def frame_dataset(
     frame = eager(given)
     table = read_frame(frame)
     _check_column_numbers(table, options)
-    labels = None
-    if y is not None:
-        if options.label is not None or options.labels is not None:
-            raise BoostSVMError(f"give the labels once: as y, or by {option('label')}")
-        labels = checked_labels(y, len(table.lines))
-        if schema is None:
-            _check_y_is_no_feature(frame, y)
-        table = table.with_labels(_label_field(y, labels, schema))
+    table = with_y(table, SOURCE, y, options, schema)
     if schema is not None:
         return replace(table_rows(table, SOURCE, options, schema, memory), name="data")
     data = replace(_training_rows(frame, table, options, memory), name="data")
-    if data.is_regression or options.labels is not None:
-        return data
-    return _with_typed_classes(data, frame, labels)
+    return with_typed_classes(data, y, options, lambda rows, column: frame[rows, column].to_list())

@@ -49,6 +49,8 @@ def in_known_columns(matrix: Matrix, own: Ints, known: Ints) -> tuple[Matrix, Fl
     if not stays_dense(matrix, len(known)):
         rows, columns, values = entries(matrix)
         return entries_in_known_columns(rows, own[columns], values, matrix.shape[0], known)
+    if np.array_equal(own, known):
+        return np.array(matrix, order="C"), np.zeros(len(matrix))
     columns = np.where(np.isin(known, own), np.searchsorted(own, known), -1)
     features = matrix.take(columns, axis=1)
     features[:, columns < 0] = 0

@@ -1,0 +1,59 @@
+"""The cells of records: a dict from column names to one row's values, or a list of such dicts."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from boostsvm.data.formats.cells import Field, Table
+from boostsvm.data.formats.text import plain_text
+from boostsvm.data.formats.values import FIRST_INEXACT_INTEGER, cells_of, texts_of
+from boostsvm.errors import DataError, quoted
+
+Records: TypeAlias = Sequence[Mapping[Any, Any]]
+# What messages call records, which have no file name.
+SOURCE = "the records"
+# Values of these types are cells as they are.
+_PLAIN_TYPES = {float, str, bool, type(None)}
+
+
+def _plain_value(value: Any, name: str) -> Any:
+    """NumPy's numbers become Python's, and pandas' missing time becomes None."""
+    if isinstance(value, list | tuple | set | Mapping | np.ndarray):
+        remedy = "give a dict for each row, or a DataFrame"
+        raise DataError(SOURCE, f"{quoted(name)} holds several values; {remedy}")
+    if isinstance(value, np.number | np.bool):
+        return value.item()
+    return None if str(value) == "NaT" else value
+
+
+def _field(key: Any, values: list[Any]) -> Field:
+    name = plain_text(str(key)).strip()
+    if _PLAIN_TYPES.issuperset(map(type, values)):
+        return Field(name, cells_of(values))
+    values = [_plain_value(value, name) for value in values]
+    if any(isinstance(value, int) and abs(value) >= FIRST_INEXACT_INTEGER for value in values):
+        # As digits, long IDs stay distinct, as they do in a CSV file.
+        return Field(name, texts_of(values))
+    return Field(name, cells_of(values))
+
+
+def record_list(given: Any) -> Records:
+    records = [given] if isinstance(given, Mapping) else given
+    if not all(isinstance(record, Mapping) for record in records):
+        raise DataError(SOURCE, "some are not dicts; give a dict for each row")
+    if not any(records):
+        raise DataError(SOURCE, "they are empty; give each a value for every column")
+    return records
+
+
+def record_keys(records: Records) -> list[Any]:
+    """The keys of all the records, in the order in which they first appear."""
+    return list(dict.fromkeys(chain.from_iterable(records)))
+
+
+def read_records(records: Records) -> Table:
+    """A record that lacks another's key has a gap there. The lines number the records from 1."""
+    fields = [_field(key, [one.get(key) for one in records]) for key in record_keys(records)]
+    return Table(fields, np.arange(1, len(records) + 1))
