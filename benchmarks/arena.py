@@ -58,7 +58,7 @@ def mean_place(errors: dict[str, float]) -> float:
     return float(np.mean(places))
 
 
-def _first_fold(name: str) -> tuple[Path, Path]:
+def first_fold(name: str) -> tuple[Path, Path]:
     """The training and the test file, written to the current folder."""
     text = lzma.decompress((ARENA / f"{name}.csv.xz").read_bytes()).decode()
     first_line = (ARENA / "splits" / f"{name}.txt").read_text().splitlines()[0]
@@ -66,21 +66,26 @@ def _first_fold(name: str) -> tuple[Path, Path]:
     return write_split(name, lines, np.array(first_line.split(), dtype=int), header=1)
 
 
-def _boost_plus(name: str, files: tuple[Path, Path], seed: int) -> Result:
+def training_rows(name: str, training_file: Path) -> boostsvm.Dataset:
     about = arena_sets()[name]
-    task, label = about["task"], int(about["label"])
-    with files[0].open() as file:
+    with training_file.open() as file:
         width = len(next(csv.reader(file)))
     # The benchmark has chosen its columns, and splits repeated rows at random.
-    data = boostsvm.load(
-        files[0],
-        label=label,
+    return boostsvm.load(
+        training_file,
+        label=int(about["label"]),
         categorical=about["categorical"] or None,
         keep=list(range(1, width + 1)),
         group="none",
         time="none",
-        task="regression" if task == "regression" else "classification",
+        task="regression" if about["task"] == "regression" else "classification",
     )
+
+
+def _boost_plus(name: str, files: tuple[Path, Path], seed: int) -> Result:
+    task = arena_sets()[name]["task"]
+    label = int(arena_sets()[name]["label"])
+    data = training_rows(name, files[0])
     started = time.process_time()
     model = boostsvm.train(data, seed=seed, jobs=1)
     seconds = time.process_time() - started
@@ -128,7 +133,7 @@ def run_arena(seeds: range) -> tuple[list[dict[str, Result]], dict[str, float]]:
     theirs = {}
     with ProcessPoolExecutor(JOBS) as pool:
         for name in largest_first:
-            files = _first_fold(name)
+            files = first_fold(name)
             theirs[name] = pool.submit(_on_one_thread, _catboost_seconds, name, files[0])
             for by_set, seed in zip(ours, seeds, strict=True):
                 by_set[name] = pool.submit(_on_one_thread, _boost_plus, name, files, seed)

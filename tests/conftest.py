@@ -39,9 +39,9 @@ def work(monkeypatch):
         log.append(("tuning", self.data))
         return tune(self, settings)
 
-    def logged_fit(self, recipe, tuned):
+    def logged_fit(self, recipe, tuned, **keywords):
         log.append((recipe.method.name, self.data))
-        return fit(self, recipe, tuned)
+        return fit(self, recipe, tuned, **keywords)
 
     monkeypatch.setattr(Trainer, "tune", logged_tune)
     monkeypatch.setattr(Trainer, "fit", logged_fit)

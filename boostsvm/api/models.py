@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,18 +15,22 @@ from boostsvm.api.keywords import (
 )
 from boostsvm.api.session import Session, library_call
 from boostsvm.data.dataset import Dataset, Label
-from boostsvm.data.loading import Data
+from boostsvm.data.loading import Data, is_frame
+from boostsvm.errors import BoostSVMError, counted
 from boostsvm.metrics import Metric, chosen_metric
 from boostsvm.model import evaluation
-from boostsvm.model.decision import DecisionRule, rule_for
+from boostsvm.model.decision import Rule, interval_rule, rule_for
 from boostsvm.model.file import storage
 from boostsvm.model.inspection.overview import details
 from boostsvm.model.trained import Shown, TrainedModel, without_scores
-from boostsvm.options.settings import DecisionOptions, ModelOptions, Settings
+from boostsvm.options.settings import DecisionOptions, IntervalOptions, ModelOptions, Settings
 from boostsvm.predictors.predictor import Prediction, Wanted
 from boostsvm.support.arrays import Targets
 from boostsvm.support.files import PathLike
 from boostsvm.support.memory import require_memory
+
+# An array by row and column or, with `as_frame`, a DataFrame of the caller's own library.
+Numbers: TypeAlias = NDArray[np.float64] | Any
 
 
 def opened_model(session: Session, path: PathLike) -> TrainedModel:
@@ -37,16 +41,16 @@ def _blocks(
     session: Session,
     model: TrainedModel,
     rows: Dataset,
-    rule: DecisionRule | None,
+    rule: Rule | None,
     shown: Shown = None,
     wanted: Wanted = Wanted.OUTCOME,
 ) -> Iterator[Prediction]:
-    """The predictions, with their labels decided by the rule if there is one."""
+    """The predictions, with their labels or intervals decided by the rule if there is one."""
     if shown == "scores":
         wanted |= Wanted.SCORES
     if rule is None:
         return model.predict_blocks(rows, wanted, session.workers)
-    blocks = model.predict_blocks(rows, wanted | Wanted.PROBABILITIES, session.workers)
+    blocks = model.predict_blocks(rows, wanted | rule.wanted, session.workers)
     return map(rule.decided, blocks)
 
 
@@ -59,7 +63,7 @@ def predicted(
     session: Session,
     model: TrainedModel,
     rows: Dataset,
-    rule: DecisionRule | None = None,
+    rule: Rule | None = None,
     shown: Shown = None,
     on_block: Callable[[Prediction], object] = lambda block: None,
 ) -> tuple[Targets, dict[str, Any] | None]:
@@ -67,15 +71,21 @@ def predicted(
     metric = _metric(session, model)
     wanted = evaluation.wanted_for(metric) if rows.labelled.any() else Wanted.OUTCOME
 
+    intervals = []
+
     def reported_blocks() -> Iterator[Prediction]:
         for block in _blocks(session, model, rows, rule, shown, wanted):
             on_block(block)
+            if block.intervals is not None:
+                intervals.append(block.intervals)
             yield block
 
     prediction = without_scores(reported_blocks())
     figures = evaluation.figures(rows, prediction, metric)
     if figures is not None and figures[metric.key] is None:
         session.listener.warn(evaluation.why_undefined(metric, rows))
+    if figures and intervals:
+        figures["coverage"] = evaluation.coverage(rows, np.vstack(intervals))
     return prediction.outcome, figures
 
 
@@ -100,6 +110,13 @@ class Model:
     def __init__(self, trained: TrainedModel) -> None:
         self._trained = trained
 
+    def __repr__(self) -> str:
+        model = self._trained
+        task = "regression" if self.classes is None else f"{len(self.classes)} classes"
+        # LIBSVM's own model files do not tell their training rows.
+        rows = f", {counted(model.origin.rows, 'row')}" if model.origin.rows else ""
+        return f"<Model of {model.origin.name}: {model.method.title}{rows}, {task}>"
+
     @property
     def classes(self) -> tuple[Label, ...] | None:
         """The labels in sorted order, or None for a regression."""
@@ -118,9 +135,17 @@ class Model:
             outcome = without_scores(_blocks(session, self._trained, rows, rule)).outcome
         return outcome if self.classes is None else np.array(self.classes)[outcome]
 
-    def _numbers(self, data: Data, shown: Shown, options: Mapping[str, Any]) -> NDArray[np.float64]:
+    def _numbers(
+        self,
+        data: Data,
+        shown: Shown,
+        rule: Rule | None,
+        as_frame: bool,
+        options: Mapping[str, Any],
+    ) -> Numbers:
         model = self._trained
-        rule = rule_for(model, DecisionOptions(probabilities=shown == "probabilities"))
+        if as_frame and not is_frame(data):
+            raise BoostSVMError("as_frame gives the kind of DataFrame that it gets; give it one")
         with library_call(options, FormatKeywords) as session:
             rows = session.unseen(data, model.schema)
             width = len(model.columns(shown))
@@ -132,17 +157,40 @@ class Model:
                 end = start + len(block.outcome)
                 numbers[start:end] = model.numbers(block, shown)
                 start = end
-        return numbers
+        if not as_frame:
+            return numbers
+        from boostsvm.api.frames import frame_like
+
+        return frame_like(data, numbers, model.columns(shown))
 
     @with_keywords_shown
-    def scores(self, data: Data, **options: Unpack[FormatKeywords]) -> NDArray[np.float64]:
+    def scores(
+        self, data: Data, *, as_frame: bool = False, **options: Unpack[FormatKeywords]
+    ) -> Numbers:
         """What `predict --scores` prints: shares of the vote, or a lone SVM's decision values."""
-        return self._numbers(data, "scores", options)
+        return self._numbers(data, "scores", None, as_frame, options)
 
     @with_keywords_shown
-    def probabilities(self, data: Data, **options: Unpack[FormatKeywords]) -> NDArray[np.float64]:
+    def probabilities(
+        self, data: Data, *, as_frame: bool = False, **options: Unpack[FormatKeywords]
+    ) -> Numbers:
         """By row, and in the order of `classes`."""
-        return self._numbers(data, "probabilities", options)
+        rule = rule_for(self._trained, DecisionOptions(probabilities=True))
+        return self._numbers(data, "probabilities", rule, as_frame, options)
+
+    @with_keywords_shown
+    def intervals(
+        self,
+        data: Data,
+        level: float = 0.9,
+        *,
+        as_frame: bool = False,
+        **options: Unpack[FormatKeywords],
+    ) -> Numbers:
+        """By row: `low` and `high`, between which that share of a regression's true values fall."""
+        level = IntervalOptions.options["interval"].kind.check("level", level)
+        rule = interval_rule(self._trained, level)
+        return self._numbers(data, "intervals", rule, as_frame, options)
 
     @with_keywords_shown
     def evaluate(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from boostsvm.errors import with_keywords
+from boostsvm.errors import counted, with_keywords
 from boostsvm.splitting.grouping import Grouping, merged
 from boostsvm.splitting.repeated_rows import repeated_rows
 from boostsvm.splitting.time_order import TimeOrder
@@ -121,7 +121,7 @@ class Dataset:
     is_timed_by_request: bool = False
     # How its publishers ask to be credited.
     citation: str | None = None
-    # The columns of new rows that are neither features nor the label. Subsets lose them.
+    # The columns of new rows that are dates, or neither features nor the label. Subsets lose them.
     unused: tuple["Field", ...] = ()
 
     @classmethod
@@ -142,6 +142,12 @@ class Dataset:
         return cls(
             source, source, schema, features, targets, weights, lines, unseen_norms, tuple(notes)
         )
+
+    def __repr__(self) -> str:
+        classes = self.schema.classes
+        task = "regression" if classes is None else f"{len(classes)} classes"
+        size = f"{counted(len(self), 'row')}, {counted(self.features.shape[1], 'feature')}"
+        return f"<Dataset {self.name}: {size}, {task}>"
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -52,8 +52,6 @@ def _check_task(data: Dataset, settings: Settings) -> None:
     if data.is_regression and (settings.class_weight or settings.balance):
         remedy = f"leave out {option('class_weight')} and {option('balance')}"
         raise BoostSVMError(f"a regression has no classes; {remedy}")
-    if data.is_regression and settings.probabilities:
-        raise BoostSVMError(f"a regression has no classes; leave out {option('probabilities')}")
     # Each of these refuses an option that does not suit the data.
     chosen_metric(settings.metric, data.is_regression)
     class_weights(data, settings)

@@ -8,7 +8,7 @@ from boostsvm.data.dataset import Dataset, Label
 from boostsvm.metrics import MSE, R2, Metric
 from boostsvm.model.trained import TrainedModel
 from boostsvm.predictors.predictor import Prediction, Wanted
-from boostsvm.support.arrays import distinct, group_rows
+from boostsvm.support.arrays import Floats, distinct, group_rows
 from boostsvm.support.workers import Workers
 
 # To see whether a class is ever predicted, this many of its rows are tried before the others.
@@ -51,6 +51,13 @@ def figures(data: Dataset, prediction: Prediction, metric: Metric) -> dict[str, 
     # svm-predict divides first, which can round differently from 100 * correct / rows.
     usual = {"accuracy": correct / rows * 100, "correct": correct, "rows": rows}
     return {metric.key: measured(metric, data, prediction), **usual}
+
+
+def coverage(data: Dataset, intervals: Floats) -> float:
+    """The percentage of the labelled rows whose value lies within their interval."""
+    low, high = intervals.T
+    is_inside = (low <= data.targets) & (data.targets <= high)
+    return float(100 * is_inside[data.labelled].mean())
 
 
 def never_predicted(model: TrainedModel, training: Dataset, workers: Workers) -> list[Label]:

@@ -11,6 +11,7 @@ from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.errors import DataError
 from boostsvm.methods.method import Method
 from boostsvm.methods.recipe import repeating_options
+from boostsvm.model.error_bars import ErrorBars
 from boostsvm.options.settings import Settings
 from boostsvm.predictors.predictor import Prediction, Predictor, Wanted
 from boostsvm.predictors.svm_pool import BLOCK_FEATURES
@@ -20,8 +21,8 @@ from boostsvm.support.workers import Workers
 from boostsvm.svm.points import Points
 from boostsvm.tuning.winners import TunedCell
 
-# Which numbers are shown beside each predicted label.
-Shown: TypeAlias = Literal["scores", "probabilities"] | None
+# Which numbers are shown beside each prediction.
+Shown: TypeAlias = Literal["scores", "probabilities", "intervals"] | None
 # Sorting the rows for AUC takes this many bytes for each row and class.
 _RANKING_BYTES = 32
 
@@ -57,6 +58,7 @@ class TrainedModel:
     hardest: tuple[HardRow, ...] = ()
     # If so, a run of fewer rounds might differ from this run's first rounds.
     depends_on_rounds: bool = False
+    error_bars: ErrorBars | None = None
     # Short hashes of training rows, by which importance notices that it is measured on them.
     row_hashes: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
 
@@ -77,7 +79,8 @@ class TrainedModel:
         predictor = self.predictor.first_rounds(rounds)
         if predictor is None:
             return None
-        return replace(self, settings=self.settings.updated(rounds=rounds), predictor=predictor)
+        settings = self.settings.updated(rounds=rounds)
+        return replace(self, settings=settings, predictor=predictor, error_bars=None)
 
     def predict_blocks(
         self, data: Dataset, wanted: Wanted, workers: Workers
@@ -92,6 +95,9 @@ class TrainedModel:
             points = Points.of(*self.preprocessor.apply(block, workers.memory))
             prediction = self.predictor.predict(points, wanted, workers)
             _check_finite(prediction, block)
+            if Wanted.SPREADS in wanted and self.error_bars is not None:
+                spreads = self.error_bars.spread.of(prediction.outcome, points.values)
+                prediction = prediction._replace(spreads=spreads)
             yield prediction
 
     def predict(
@@ -103,11 +109,13 @@ class TrainedModel:
         """The headings of `numbers`."""
         if shown is None:
             return []
+        if shown == "intervals":
+            return ["low", "high"]
         return self.score_columns if shown == "scores" else self.class_names
 
     def numbers(self, block: Prediction, shown: Shown) -> Floats:
-        """By row and column. A regression has none."""
-        if shown is None or self.schema.classes is None:
+        """By row and column. A regression has no scores."""
+        if shown is None or (shown == "scores" and self.schema.classes is None):
             return np.empty((len(block.outcome), 0))
         return getattr(block, shown)
 

@@ -14,6 +14,7 @@ from boostsvm.errors import DataError, option
 from boostsvm.methods.recipe import Recipe
 from boostsvm.methods.setup import TrainingResult, TrainingSetup
 from boostsvm.model.checks import class_weights
+from boostsvm.model.error_bars import ErrorBars
 from boostsvm.model.trained import HardRow, Origin, TrainedModel
 from boostsvm.options.settings import Settings
 from boostsvm.predictors.predictor import Predictor
@@ -152,9 +153,12 @@ class Trainer:
         return Origin(self.data.name, self.data.fingerprint(), len(self.data))
 
     def train(self, recipe: Recipe) -> TrainedModel:
-        return self.fit(recipe, self.tune(recipe.search) if recipe.search else None)
+        tuned = self.tune(recipe.search) if recipe.search else None
+        return self.fit(recipe, tuned, with_error_bars=self.data.is_regression)
 
-    def fit(self, recipe: Recipe, tuned: Tuned | None) -> TrainedModel:
+    def fit(
+        self, recipe: Recipe, tuned: Tuned | None, with_error_bars: bool = False
+    ) -> TrainedModel:
         """`tuned` is the outcome of the recipe's search, if it has one."""
         cell = None
         if tuned is not None:
@@ -181,6 +185,7 @@ class Trainer:
             cell,
             _hardest_rows(self.data, result.final_weights),
             result.depends_on_rounds,
+            self._error_bars(recipe, result, setup) if with_error_bars else None,
         )
 
     def _setup(
@@ -211,12 +216,27 @@ class Trainer:
 
     def _as_asked(self, recipe: Recipe, result: TrainingResult, setup: TrainingSetup) -> Predictor:
         """The method's predictor, calibrated if it is to have probabilities."""
-        if not setup.settings.probabilities:
+        if self.data.is_regression or not setup.settings.probabilities:
             return result.predictor
         from boostsvm.calibration.platt import calibrated
 
         with self.workers.listener.stage("Calibrating", 1) as advance:
             return calibrated(recipe.method, result, replace(setup, on_round=advance))
+
+    def _error_bars(
+        self, recipe: Recipe, result: TrainingResult, setup: TrainingSetup
+    ) -> ErrorBars | None:
+        """They are free where the method has held out rows anyway. Others must be asked."""
+        if result.held_out is None and not setup.settings.probabilities:
+            return None
+        from boostsvm.calibration import conformal
+
+        held_out = result.held_out
+        if held_out is None:
+            with self.workers.listener.stage("Calibrating", 1) as advance:
+                folds_setup = replace(setup, on_round=advance)
+                held_out = conformal.held_out_predictions(recipe.method, folds_setup)
+        return conformal.error_bars(held_out, setup)
 
 
 def _hardest_rows(data: Dataset, weights: Floats | None) -> tuple[HardRow, ...]:

@@ -168,7 +168,9 @@ class EnsembleOptions(Request):
 class ProbabilityOptions(Request):
     """Probabilities"""
 
-    probabilities = Option(False, SWITCH, "Give each class a probability (also spelled -b 1).")
+    probabilities = Option(
+        False, SWITCH, "Give each class a probability, or a regression error bars (also -b 1)."
+    )
 
 
 class Settings(SvmOptions, SearchOptions, EnsembleOptions, ProbabilityOptions):
@@ -229,6 +231,16 @@ class DecisionOptions(PositiveClass, ProbabilityOptions):
         None,
         real(0, 1, "a probability from 0 to 1"),
         "Predict the --positive class wherever its probability is at least this.",
+    )
+
+
+class IntervalOptions(Request):
+    """Error bars"""
+
+    interval = Option[float | None](
+        None,
+        real(1e-9, 1 - 1e-9, "a share between 0 and 1, such as 0.9"),
+        "Add low and high, between which this share of a regression's true values fall.",
     )
 
 

@@ -27,6 +27,7 @@ class Wanted(Flag):
     DECISIONS = auto()
     STAGES = auto()
     MEMBERS = auto()
+    SPREADS = auto()
 
 
 class Prediction(NamedTuple):
@@ -44,13 +45,17 @@ class Prediction(NamedTuple):
     stages: Targets | None = None
     # By member and row: what each member of a vote predicts by itself.
     members: Targets | None = None
+    # These two come from a regression's error bars. By row: how large its error tends to be.
+    spreads: Floats | None = None
+    # By row: the low and the high end of its interval.
+    intervals: Floats | None = None
 
     @classmethod
     def of_blocks(cls, blocks: Iterable["Prediction"]) -> "Prediction":
         """The predictions for consecutive blocks of rows, as one."""
         parts: dict[str, Any] = {}
         for name, arrays in zip(cls._fields, zip(*blocks, strict=True), strict=True):
-            row_axis = 0 if name in ("scores", "probabilities") else -1
+            row_axis = 0 if name in ("scores", "probabilities", "intervals") else -1
             parts[name] = None if arrays[0] is None else np.concatenate(arrays, axis=row_axis)
         return cls(**parts)
 

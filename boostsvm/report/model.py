@@ -33,6 +33,8 @@ def _figure(metric: Metric, value: float | None) -> str:
 def figure_lines(figures: Mapping[str, Any] | None) -> list[str]:
     figures = figures or {}
     lines = [_figure(one, figures[one.key]) for one in METRICS.values() if one.key in figures]
+    if "coverage" in figures:
+        lines.append(f"Within their intervals = {figures['coverage']:.1f}%")
     if "correct" in figures:
         # Scripts read svm-predict's line as the last.
         accuracy, *others = lines

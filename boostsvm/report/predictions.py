@@ -15,6 +15,8 @@ from boostsvm.report.escaping import csv_text, printable
 from boostsvm.support.arrays import Targets, spans
 
 _BLOCK_ROWS = 1 << 16
+# In CSV, this stands before the name of each column of numbers.
+_PREFIXES: dict[Shown, str] = {"scores": "score_", "probabilities": "p_", "intervals": ""}
 # What CSV would quote, or a spreadsheet might run.
 _NEEDS_CARE = re.compile(r'[,"]|^ *[-=+@]', re.MULTILINE)
 
@@ -39,7 +41,9 @@ class TextPredictions:
     def __init__(
         self, model: TrainedModel, rows: Dataset, shown: Shown, write: Callable[[str], object]
     ) -> None:
-        self._model, self._shown, self._write = model, shown, write
+        self._model = model
+        self._shown = shown
+        self._write = write
         self._names = model.columns(shown)
         self._start(rows)
 
@@ -51,8 +55,11 @@ class TextPredictions:
         return [_spelled(block.outcome, self._labels)]
 
     def add(self, block: Prediction) -> None:
-        texts, numbers = self._texts(block), self._model.numbers(block, self._shown).T.tolist()
-        line = self.separator.join(["{}"] * len(texts) + ["{:.6g}"] * len(numbers)) + "\n"
+        texts = self._texts(block)
+        numbers = self._model.numbers(block, self._shown).T.tolist()
+        # An interval's ends need all the digits that its prediction has.
+        number_format = "{}" if self._shown == "intervals" else "{:.6g}"
+        line = self.separator.join(["{}"] * len(texts) + [number_format] * len(numbers)) + "\n"
         self._write("".join(map(line.format, *texts, *numbers)))
 
     def finish(self, outcome: Targets, figures: Mapping[str, Any] | None) -> None:
@@ -65,11 +72,12 @@ class CsvPredictions(TextPredictions):
     separator = ","
 
     def _start(self, rows: Dataset) -> None:
-        classes, prefix = self._model.schema.classes, "score" if self._shown == "scores" else "p"
+        classes = self._model.schema.classes
         self._labels = classes and _csv_cells(list(map(str, classes)))
         self._unused = [field.texts() for field in rows.unused]
-        own = ["predicted", *(f"{prefix}_{name}" for name in self._names)]
-        theirs = [f"{field.name}{'_given' * (field.name in own)}" for field in rows.unused]
+        own = ["predicted", *(_PREFIXES[self._shown] + name for name in self._names)]
+        names = [str(field.name) for field in rows.unused]
+        theirs = [f"{name}_given" if name in own else name for name in names]
         self._write(",".join(_csv_cells(theirs + own)) + "\n")
 
     def _texts(self, block: Prediction) -> list[list[Any]]:
@@ -84,6 +92,8 @@ class JsonPredictions(TextPredictions):
         head: dict[str, object] = {"score_columns": self._names}
         if self._shown == "probabilities":
             head = {"classes": self._model.schema.classes}
+        elif self._shown == "intervals":
+            head = {"interval_columns": self._names}
         self._before_items = f'{json.dumps(head)[:-1]}, "{self._shown}": ['
 
     def _write_items(self, items: list[Any]) -> None:

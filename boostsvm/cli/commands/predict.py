@@ -8,7 +8,13 @@ import click
 from boostsvm.cli import options
 from boostsvm.cli.console import command_session, say
 from boostsvm.cli.options import flag, flags
-from boostsvm.options.settings import DecisionOptions, FormatOptions, ModelOptions, SearchOptions
+from boostsvm.options.settings import (
+    DecisionOptions,
+    FormatOptions,
+    IntervalOptions,
+    ModelOptions,
+    SearchOptions,
+)
 
 
 @contextmanager
@@ -31,6 +37,7 @@ def _writer(output: str) -> Iterator[Callable[[str], object]]:
     *flags(SearchOptions, "metric", group="Options"),
     options.output_format("table", "csv", "json"),
     *flags(DecisionOptions),
+    *flags(IntervalOptions),
     *flags(ModelOptions),
     *flags(FormatOptions),
     *options.running_flags(),
@@ -43,7 +50,7 @@ def command(
     output_format: str = "table",
     **given: Any,
 ) -> None:
-    """Predict a label for each row.
+    """Predict a label or a number for each row.
 
     MODEL is boostsvm's or svm-train's. If DATA has labels, the accuracy goes to stderr.
 
@@ -53,24 +60,34 @@ def command(
     """
     from boostsvm.api.models import opened_model, predicted
     from boostsvm.api.session import check_paths
-    from boostsvm.model.decision import rule_for
+    from boostsvm.model.decision import Rule, interval_rule, rule_for
     from boostsvm.model.trained import Shown
     from boostsvm.predictors.predictor import Prediction
     from boostsvm.report.model import figure_lines
     from boostsvm.report.predictions import WRITERS
 
     asked = DecisionOptions.among(given)
-    if scores and asked.probabilities:
-        raise click.UsageError("give --scores or --probabilities, not both")
-    shown: Shown = "scores" if scores else "probabilities" if asked.probabilities else None
+    level = IntervalOptions.among(given).interval
+    choices: dict[Shown, object] = {
+        "scores": scores,
+        "probabilities": asked.probabilities,
+        "intervals": level,
+    }
+    chosen = [name for name, value in choices.items() if value]
+    if len(chosen) > 1:
+        raise click.UsageError("give only one of --scores, --probabilities and --interval")
+    shown = chosen[0] if chosen else None
     inputs = [model, data, given.get("labels"), given.get("range")]
     check_paths([None if output == "-" else output], inputs)
     with command_session(given) as session:
         trained = opened_model(session, model)
-        rule = rule_for(trained, asked)
+        rule: Rule | None = rule_for(trained, asked)
+        if level is not None:
+            rule = interval_rule(trained, level)
         rows = session.unseen(data, trained.schema)
         if trained.columns(shown) and output_format == "table":
-            session.listener.note(f"Columns: label, {', '.join(trained.columns(shown))}")
+            first = "predicted" if level else "label"
+            session.listener.note(f"Columns: {first}, {', '.join(trained.columns(shown))}")
         if output.lower().endswith(".csv") and output_format == "table":
             session.listener.note("For CSV, with a header and the rows' IDs, add --format csv.")
         # On a terminal the lines are their own progress, and a bar would garble them.

@@ -73,7 +73,9 @@ def matched_table_dataset(table: RawTable, schema: Schema) -> Dataset:
     label = label_apart or matched.label
     features = _features(table, schema, matched.features)
     targets = _targets(table, schema, label)
-    used = {*matched.features, label}
+    # A date also tells which row a prediction is for, so it is passed on as an ID is.
+    features_by_source = zip(schema.columns, matched.features, strict=True)
+    used = {label, *(raw for trained, raw in features_by_source if trained.date_part is None)}
     unused = [raw.named_field for raw in table.columns[: table.filled_width] if raw not in used]
     data = Dataset.of(table.source, schema, features, targets, table.lines, table.notes)
     return replace(data, unused=tuple(unused))

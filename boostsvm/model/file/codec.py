@@ -6,6 +6,7 @@ import numpy as np
 
 from boostsvm.methods.lookup import built_in_method
 from boostsvm.methods.method import Method
+from boostsvm.model.error_bars import ErrorBars
 from boostsvm.model.file.migration import migrate
 from boostsvm.model.file.stored_preprocessor import read_preprocessor, write_preprocessor
 from boostsvm.model.file.stored_schema import schema_keys, stored_schema
@@ -35,11 +36,14 @@ def parts_of(model: TrainedModel) -> StoredParts:
         "choice": model.tuned and asdict(model.tuned),
         "hardest": [asdict(row) for row in model.hardest],
         "predictor": model.predictor.name,
+        "has_error_bars": model.error_bars is not None,
     }
     parts = StoredParts(header, {"indices": model.schema.indices})
     parts.arrays["row_hashes"] = model.row_hashes.astype(np.uint32)
     write_preprocessor(model.preprocessor, parts)
     model.predictor.write(parts)
+    if model.error_bars is not None:
+        model.error_bars.write(parts)
     return parts
 
 
@@ -64,6 +68,7 @@ def model_of(parts: StoredParts, memory: int) -> TrainedModel:
     shape = ModelShape(len(schema.classes or ()), features, memory)
     method = _method(decoded(str, header["method"]), decoded(str, header["title"]))
     method.check(settings, schema.classes is None)
+    has_error_bars = decoded(bool, header["has_error_bars"])
     return TrainedModel(
         method,
         settings,
@@ -73,5 +78,6 @@ def model_of(parts: StoredParts, memory: int) -> TrainedModel:
         PREDICTORS.named(decoded(str, header["predictor"])).read(parts, shape),
         None if header["choice"] is None else decoded(TunedCell, header["choice"]),
         decoded(tuple[HardRow, ...], header["hardest"]),
+        error_bars=ErrorBars.read(parts, features) if has_error_bars else None,
         row_hashes=parts.indices("row_hashes"),
     )

@@ -32,6 +32,7 @@ def _from_version_2(parts: StoredParts) -> None:
     elif "blend_path" in arrays:
         kind = "sum"
     header["predictor"] = kind
+    header["has_error_bars"] = False
     header |= {"keeps_columns": False, "cell_runs": 0, "column_use": {"cells": [], "metric": []}}
     for member in header["members"]:
         member["partition_views"] = []

@@ -20,6 +20,7 @@ def overview(model: TrainedModel) -> dict[str, Any]:
         "tuning": model.tuned and asdict(model.tuned),
         "options": model.repeating,
         "probabilities": predictor.has_probabilities,
+        "error_bars": model.error_bars is not None,
         "stopped": predictor.history.stopped,
     }
     if not model.origin.rows:

@@ -105,6 +105,8 @@ def test_a_damaged_array_gives_finite_answers_or_a_refusal(name):
             answers = model.scores("rows", jobs=1) if model.classes else model.predict("rows")
             if model.inspect()["probabilities"]:
                 answers = np.hstack([answers, model.probabilities("rows", jobs=1)])
+            if model.inspect()["error_bars"]:
+                answers = np.append(answers, model.intervals("rows", 0.5))
         except BoostSVMError:
             return "refused"
         assert np.isfinite(answers).all()

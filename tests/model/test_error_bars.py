@@ -1,0 +1,128 @@
+"""Error bars hold the share of true values that was asked for, and widen where errors are large."""
+
+import csv
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import boostsvm
+from boostsvm import BoostSVMError
+from boostsvm.calibration.spread import learned_spread
+from boostsvm.model.error_bars import ErrorBars
+
+
+def noisy_on_the_right(rows, seed):
+    """The noise is five times as large where the second column is positive."""
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(-1, 1, (rows, 3))
+    return X, 3 * X[:, 0] + rng.normal(size=rows) * np.where(X[:, 1] > 0, 0.5, 0.1)
+
+
+def share_inside(intervals, y):
+    return np.mean((intervals[:, 0] <= y) & (y <= intervals[:, 1]))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return boostsvm.train(*noisy_on_the_right(500, 0), task="regression")
+
+
+def test_the_bound_is_the_conformal_rank():
+    no_spread = learned_spread(np.ones(3), np.ones(3), np.ones((3, 1)))
+    bars = ErrorBars(no_spread, np.arange(1.0, 20.0))
+    assert [bars.half_width(level) for level in (0.5, 0.9, 0.91, 0.95)] == [10, 18, 19, 19]
+    with pytest.raises(BoostSVMError, match=r"19 held-out rows .* at most 0\.95"):
+        bars.half_width(0.96)
+
+
+def test_errors_of_one_size_get_one_spread():
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(1000, 20))
+    spread = learned_spread(abs(rng.normal(size=1000)), features[:, 0], features)
+    assert np.log(spread.of(features[:, 0], features)).std() < 0.15
+
+
+@pytest.mark.parametrize("level", [0.5, 0.9])
+def test_the_default_model_holds_its_share_on_either_side(model, level):
+    X, y = noisy_on_the_right(4000, 1)
+    intervals = model.intervals(X, level)
+    is_noisy = X[:, 1] > 0
+    assert share_inside(intervals, y) == pytest.approx(level, abs=0.04)
+    assert share_inside(intervals[is_noisy], y[is_noisy]) == pytest.approx(level, abs=0.1)
+    widths = intervals[:, 1] - intervals[:, 0]
+    assert widths[is_noisy].mean() > 2.5 * widths[~is_noisy].mean()
+    assert intervals.mean(axis=1) == pytest.approx(model.predict(X))
+
+
+@pytest.mark.parametrize("method", ["svm", "bagging"])
+def test_other_methods_have_them_on_request(method):
+    training = noisy_on_the_right(300, 0)
+    options = {"task": "regression", "method": method, "cost": 4, "gamma": 0.5}
+    X, y = noisy_on_the_right(2000, 1)
+    plain = boostsvm.train(*training, **options)
+    with pytest.raises(BoostSVMError, match="no error bars; train it again"):
+        plain.intervals(X)
+    asked = boostsvm.train(*training, **options, probabilities=True)
+    assert np.array_equal(asked.predict(X), plain.predict(X))
+    assert share_inside(asked.intervals(X), y) == pytest.approx(0.9, abs=0.05)
+
+
+def test_rows_in_time_order_get_the_errors_of_the_latest():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (1500, 2))
+    noise = np.where(np.arange(1500) < 360, 0.1, 1.0)
+    y = X[:, 0] + noise * rng.normal(size=1500)
+    # The file runs backwards in time.
+    backwards = np.arange(450)[::-1]
+    timed = boostsvm.train(X[backwards], y[backwards], task="regression", time=backwards)
+    assert share_inside(timed.intervals(X[450:]), y[450:]) == pytest.approx(0.9, abs=0.06)
+
+
+def test_rows_count_by_their_weights():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (300, 1))
+    is_heavy = np.arange(300) % 2 == 0
+    y = rng.normal(size=300) * np.where(is_heavy, 0.1, 5)
+    model = boostsvm.train(X, y, task="regression", weight=np.where(is_heavy, 1000, 1))
+    assert np.ptp(model.intervals(X), axis=1).mean() < 1
+
+
+@pytest.mark.parametrize("targets", [[1.0, 2.0], [5.0] * 30])
+def test_two_rows_and_a_constant_target_have_them_too(targets):
+    X = np.arange(len(targets), dtype=float)[:, None]
+    intervals = boostsvm.train(X, targets, task="regression").intervals(X, 0.5)
+    assert (intervals[:, 0] <= intervals[:, 1]).all()
+
+
+def test_they_survive_saving(model, tmp_path):
+    X, _ = noisy_on_the_right(50, 1)
+    model.save(tmp_path / "model")
+    assert np.array_equal(boostsvm.load_model(tmp_path / "model").intervals(X), model.intervals(X))
+
+
+def test_refusals(model):
+    X, y = noisy_on_the_right(40, 1)
+    with pytest.raises(BoostSVMError, match=r"level.* between 0 and 1, such as 0\.9"):
+        model.intervals(X, 90)
+    with pytest.raises(BoostSVMError, match="intervals are for a regression"):
+        boostsvm.train(X, y > 0, method="svm", cost=1, gamma=1).intervals(X)
+
+
+def test_the_command_writes_every_digit_in_every_format(cli, tmp_path):
+    X, y = noisy_on_the_right(80, 0)
+    table = pd.DataFrame(X, columns=list("abc")).assign(y=y + 1e7)
+    table.to_csv(tmp_path / "rows.csv", index=False)
+    cli("train", "rows.csv", "--task", "regression", "-o", "model")
+    expected = boostsvm.load_model("model").intervals("rows.csv", 0.8)
+    command = "predict", "model", "rows.csv", "--interval", "0.8"
+
+    text = cli(*command)
+    assert np.array_equal(np.loadtxt(io.StringIO(text.out))[:, 1:], expected)
+    assert f"intervals = {100 * share_inside(expected, table.y):.1f}%" in text.err
+    header, *rows = csv.reader(io.StringIO(cli(*command, "--format", "csv").out))
+    assert header == ["predicted", "low", "high"]
+    assert np.array_equal(np.array(rows, dtype=float)[:, 1:], expected)
+    assert json.loads(cli(*command, "--format", "json").out)["intervals"] == expected.tolist()
