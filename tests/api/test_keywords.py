@@ -26,8 +26,9 @@ DECIDING = [tables.FormatOptions, tables.DecisionOptions]
         (boostsvm.load_model, [tables.ModelOptions], "path"),
         (Model.predict, DECIDING, "self data"),
         (Model.evaluate, DECIDING, "self data y metric"),
-        (Model.scores, [tables.FormatOptions], "self data"),
-        (Model.probabilities, [tables.FormatOptions], "self data"),
+        (Model.scores, [tables.FormatOptions], "self data as_frame"),
+        (Model.probabilities, [tables.FormatOptions], "self data as_frame"),
+        (Model.intervals, [tables.FormatOptions], "self data level as_frame"),
         (Model.importance, [tables.FormatOptions], "self data y metric seed"),
     ],
 )

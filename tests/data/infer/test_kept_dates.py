@@ -77,6 +77,8 @@ def test_later_dates_and_gaps_get_an_answer_without_a_warning_on_their_range(cli
     outcome = cli("predict", "m", table({"day": cells, "class": ["work"] * 12}, name="new"))
     assert "outside the training range" not in outcome.err
     assert "day (weekday)" in cli("inspect", "m", "--importance", "d").out
+    header, _, first, *_ = cli("predict", "m", "new", "--format", "csv").out.splitlines()
+    assert (header, first.split(",")[0]) == ("day,predicted", str(cells[1]))
 
 
 def test_a_workbook_and_a_frame_give_the_features_of_a_file():
