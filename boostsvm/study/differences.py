@@ -4,9 +4,9 @@ import numpy as np
 
 from boostsvm.metrics import ACCURACY, MSE, R2, RMSE, Metric
 from boostsvm.study.mcnemar import mcnemar_test
-from boostsvm.study.pooling import fold_row_values, held_out_lines, pooled_rows
+from boostsvm.study.pooling import fold_row_values, held_out_lines, pooled_rows, pooled_tally
 from boostsvm.study.results import FoldResult, SetRecord
-from boostsvm.study.significance import Difference, corrected_t_test
+from boostsvm.study.significance import Difference, corrected_t_test, is_significant
 from boostsvm.study.summary import MethodResult
 from boostsvm.support.arrays import Floats, Ints
 
@@ -77,3 +77,22 @@ def difference(
         return untested
     differences = np.array(ours.by_fold) - np.array(theirs.by_fold)
     return corrected_t_test(differences, record.test_to_train)
+
+
+def difference_from_baseline(
+    own: MethodResult, baseline: MethodResult, metric: Metric, record: SetRecord
+) -> Difference | None:
+    """As `difference`, but a significant win in accuracy must also hold against one fixed class.
+
+    Holding out a row or a subject can make its class the minority. With a fold for each, the
+    baseline is then always wrong, and even guessing would beat it.
+    """
+    found = difference(own, baseline, metric, record)
+    is_win = found is not None and found.mean > 0 and is_significant(found.p)
+    if not is_win or metric != ACCURACY or record.test_to_train is None:
+        return found
+    commonest = int(np.argmax(record.class_rows))
+    shares = [100 * pooled_tally([fold]).actual[commonest] / fold.test_rows for fold in own.folds]
+    gains = np.array(own.scores[metric.name].by_fold) - shares
+    stricter = corrected_t_test(gains, record.test_to_train)
+    return found if stricter.mean > 0 and is_significant(stricter.p) else stricter

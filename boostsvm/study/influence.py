@@ -81,7 +81,9 @@ def _r2_influences(truth: Floats, predictions: Floats) -> Floats:
 class Influence:
     """The influence of some held-out rows on one metric, which must be defined for them."""
 
-    def __init__(self, metric: Metric, rows: HeldOutRows, formula: TallyFormula, classes: int):
+    def __init__(
+        self, metric: Metric, rows: HeldOutRows, formula: TallyFormula, classes: int
+    ) -> None:
         self._metric = metric
         self._rows = rows
         self._formula = formula

@@ -41,7 +41,9 @@ def _wilson_interval(share: float, trials: float) -> Interval:
     )
 
 
-def _rate_interval(metric: Metric, score: float, margin: Margin, share_at_stake: float) -> Interval:
+def _rate_interval(
+    metric: Metric, score: float, margin: Margin, influence: Influence | None
+) -> Interval:
     """Wilson's interval, for as many independent trials as would give that margin.
 
     This is Korn and Graubard's effective sample size. For the accuracy of one test set of
@@ -55,7 +57,7 @@ def _rate_interval(metric: Metric, score: float, margin: Margin, share_at_stake:
         trials = share * (1 - share) / standard_error**2
     else:
         # Without a mistake there is no spread to go by, so a group counts as one trial.
-        trials = margin.groups * share_at_stake
+        trials = margin.groups * (influence.share_of_rows_at_stake() if influence else 1)
     low, high = _wilson_interval(share, trials)
     return Interval(
         metric.lowest + metric.span * max(0.0, low), metric.lowest + metric.span * min(1.0, high)
@@ -65,7 +67,7 @@ def _rate_interval(metric: Metric, score: float, margin: Margin, share_at_stake:
 def _loss_interval(metric: Metric, score: float, margin: Margin) -> Interval | None:
     """The t interval of the loss's logarithm, since a mean of losses is positive and skewed."""
     loss = 1 - score if metric == R2 else score
-    if not 0 <= margin.size < loss * _MAX_RELATIVE_MARGIN:
+    if not 0 < margin.size < loss * _MAX_RELATIVE_MARGIN:
         return None
     factor = math.exp(margin.size / loss)
     if metric == R2:
@@ -90,13 +92,11 @@ class ScoreIntervals:
     ) -> Interval | None:
         """`formula` gives the metric of a tally, and `error` is the score's standard error."""
         margin = None
-        share_at_stake = 1.0
+        influence = None
         if self._rows and self._sample:
             influence = Influence(metric, self._rows, formula, len(self._record.classes or ()))
             if (by_row := influence.by_row()) is not None:
                 margin = self._sample.margin(by_row, self._overlap)
-            if metric.is_rate:
-                share_at_stake = influence.share_of_rows_at_stake()
         elif error is not None:
             margin = margin_from_folds(self._record, self._folds, error)
         if margin is None:
@@ -107,5 +107,5 @@ class ScoreIntervals:
         if metric.needs_tally and not metric.is_row_mean:
             # Folds with few rows of a class bias a mean of F1 or G-mean, but not the pooled value.
             centre = formula(pooled_tally(self._folds)) or score
-        low, high = _rate_interval(metric, centre, margin, share_at_stake)
+        low, high = _rate_interval(metric, centre, margin, influence)
         return Interval(min(low, score), max(high, score))

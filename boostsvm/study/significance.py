@@ -61,7 +61,9 @@ def corrected_t_test(differences: Floats, test_to_train: float) -> Difference:
     if np.ptp(differences) <= 10.0**-TIE_DECIMALS * abs(differences).max():
         # Differences that are all 0 are a tie. Any other constant has no variance to be judged by.
         return Difference(mean, None, None, None) if mean else Difference(0.0, 0.0, 0.0, 1.0)
-    error = float(standard_error(differences, test_to_train))
+    # Tiny differences are scaled up first, since their squares could underflow to 0.
+    largest = float(abs(differences).max())
+    error = largest * float(standard_error(differences / largest, test_to_train))
     margin = t_quantile(degrees_of_freedom) * error
     p = 2 * float(special.stdtr(degrees_of_freedom, -abs(mean) / error))
     return Difference(mean, mean - margin, mean + margin, p)

@@ -19,7 +19,7 @@ from boostsvm.metrics import (
 )
 from boostsvm.study import significance
 from boostsvm.study.columns import reference_columns
-from boostsvm.study.differences import difference
+from boostsvm.study.differences import difference, difference_from_baseline
 from boostsvm.study.margins import held_out_sample
 from boostsvm.study.positive_class import positive_code
 from boostsvm.study.results import BASELINE, FoldResult, Manifest, SetRecord
@@ -57,7 +57,7 @@ def _set_result(
     if len(results) == 1:
         # A lone method has no rival, so it is tested against the baseline.
         ((name, result),) = results.items()
-        over_baseline = difference(result, baseline, tested, record)
+        over_baseline = difference_from_baseline(result, baseline, tested, record)
         results[name] = replace(result, over_baseline=over_baseline)
     return SetResult(record, tested, baseline.scores, results)
 

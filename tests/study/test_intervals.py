@@ -103,6 +103,14 @@ def test_every_metric_of_classes_has_an_interval_around_its_score(cli, protocol)
         assert metric.lowest <= result["low"] < result[metric.key] < result["high"], metric.name
 
 
+def test_guessing_does_not_beat_a_baseline_that_leaving_one_out_makes_always_wrong():
+    points = np.random.default_rng(2).normal(size=(40, 4))
+    (result,) = boostsvm.compare(points, np.arange(40) % 2, folds=40, **SVM | {"gamma": 9}).results
+    assert result["baseline"] == 0 < result["accuracy"]
+    assert result["over_baseline"] == pytest.approx(result["accuracy"] - 50)
+    assert result["over_baseline_p"] > 0.05
+
+
 def test_repeats_bring_no_new_rows_and_so_do_not_narrow_the_interval():
     once, often = (boostsvm.compare(*blobs(), repeats=n, **SVM).results[0] for n in (1, 4))
     assert width(often) == pytest.approx(width(once), rel=0.1)

@@ -11,6 +11,9 @@ from boostsvm.report.plots.points import add_cloud, add_mean
 from boostsvm.study.diversity import kappa_error_points
 from boostsvm.study.summary import Section, SetResult
 
+# The axis of κ reaches this far beyond 0 and 1.
+_MARGIN = 0.05
+
 
 def _paired_columns(dataset: SetResult, names: list[str]) -> list[str]:
     """Those of the columns that are votes with a κ."""
@@ -33,6 +36,11 @@ def _draw_panel(
         add_cloud(axes, kappas, errors, number, panels)
         mean = dataset.diversities[name]
         legend[section.columns[name].title] = add_mean(axes, mean.kappa, mean.member_error, number)
+    # Every panel shows κ from 0 to 1 at least, so that the clouds of all sets can be compared.
+    left = min(axes.get_xlim()[0], -_MARGIN)
+    ticks = [tick for tick in (-1, -0.5, 0, 0.5, 1) if tick >= left]
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.set_xlim(left, 1 + _MARGIN)
 
 
 def kappa_error_figure(section: Section, files: dict[str, bytes]) -> None:

@@ -10,7 +10,8 @@ import numpy as np
 
 from boostsvm.metrics import Metric
 from boostsvm.report.figures import FONT_POINTS, drawing, shortened
-from boostsvm.study.summary import Section
+from boostsvm.study.evidence import scored_class
+from boostsvm.study.summary import Section, SetResult
 
 # A figure is at most as wide as a page's text, in inches.
 PAGE_INCHES = 6.5
@@ -36,6 +37,8 @@ _PANELS_SHARE = 0.975
 _LEGEND_SAMPLE_CHARACTERS = 8
 # A long line has a marker at this many of its points.
 _MARKERS_PER_LINE = 5
+# A class's label is shortened to this many characters, which fit the smallest panel.
+_MAX_LABEL_CHARACTERS = 13
 
 
 def _grid_columns(panels: int) -> int:
@@ -102,6 +105,16 @@ def panel_grid(
         figure.supxlabel(x_label)
         figure.supylabel(y_label)
         add_legend(figure, legend)
+
+
+def set_up_class_panel(axes: Any, dataset: SetResult, without_class: str) -> None:
+    """Give the panel axes from 0 to 1, and say in its corner which class it is about."""
+    code = scored_class(dataset.record)
+    text = without_class
+    if code is not None and dataset.record.classes is not None:
+        text = f"class {shortened(str(dataset.record.classes[code]), _MAX_LABEL_CHARACTERS)}"
+    axes.text(1, 0.02, text, ha="right", size=axes.title.get_size(), color="0.3")
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
 
 
 def metric_label(section: Section, metric: Metric) -> str:

@@ -5,16 +5,14 @@ from typing import Any
 import numpy as np
 
 from boostsvm.report.captions import featured_columns
-from boostsvm.report.figures import line_style, shortened
-from boostsvm.report.plots.panels import panel_grid
-from boostsvm.study.evidence import Reliability, scored_class
+from boostsvm.report.figures import line_style
+from boostsvm.report.plots.panels import panel_grid, set_up_class_panel
+from boostsvm.study.evidence import Reliability
 from boostsvm.study.summary import Section, SetResult
 from boostsvm.support.arrays import Floats
 
 # Neighbouring bins are joined until they have this many rows, as a share of fewer is mostly noise.
 _LEAST_ROWS_PER_POINT = 15
-# A class's label is shortened to this many characters, which fit the smallest panel.
-_MAX_LABEL_CHARACTERS = 13
 
 
 def _points(bins: Reliability, least_rows: int) -> tuple[Floats, Floats]:
@@ -28,13 +26,6 @@ def _points(bins: Reliability, least_rows: int) -> tuple[Floats, Floats]:
     return probabilities, np.add.reduceat(bins.rows * bins.observed, starts) / rows
 
 
-def _class_text(dataset: SetResult) -> str:
-    code = scored_class(dataset.record)
-    if code is None or dataset.record.classes is None:
-        return "likeliest class"
-    return f"class {shortened(str(dataset.record.classes[code]), _MAX_LABEL_CHARACTERS)}"
-
-
 def _draw_panel(axes: Any, legend: dict[str, Any], section: Section, dataset: SetResult) -> None:
     repeats = len({repeat for repeat, _ in dataset.record.splits})
     for number, name in enumerate(featured_columns(section)):
@@ -43,9 +34,7 @@ def _draw_panel(axes: Any, legend: dict[str, Any], section: Section, dataset: Se
             legend[section.columns[name].title] = axes.plot(x, y, **line_style(number))[0]
     # The diagonal is where honest probabilities lie.
     axes.plot([0, 1], [0, 1], color="silver", linewidth=0.6, zorder=0)
-    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
-    corner = {"transform": axes.transAxes, "ha": "right", "va": "bottom"}
-    axes.text(1, 0.03, _class_text(dataset), size="x-small", color="dimgray", **corner)
+    set_up_class_panel(axes, dataset, without_class="likeliest class")
 
 
 def sets_with_probabilities(section: Section) -> list[SetResult]:

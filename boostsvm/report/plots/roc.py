@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from boostsvm.report.captions import featured_columns
-from boostsvm.report.figures import line_style, shortened
-from boostsvm.report.plots.panels import marker_positions, panel_grid
-from boostsvm.study.evidence import Thresholds, scored_class
+from boostsvm.report.figures import line_style
+from boostsvm.report.plots.panels import marker_positions, panel_grid, set_up_class_panel
+from boostsvm.study.evidence import Thresholds
 from boostsvm.study.summary import Section, SetResult
 from boostsvm.support.arrays import Floats
 
@@ -16,8 +16,6 @@ from boostsvm.support.arrays import Floats
 _X_VALUES = np.linspace(0, 1, 201)
 # Precision is undefined at a recall of 0, so it is read just above.
 _SMALLEST_RECALL = 1e-12
-# A class's label is shortened to this many characters, which fit the smallest panel.
-_MAX_LABEL_CHARACTERS = 13
 
 # The x and y values of a line.
 _Line = tuple[Floats, Floats]
@@ -37,13 +35,6 @@ def _mean_precision(curves: Iterable[Thresholds]) -> _Line:
     return _X_VALUES, np.mean(heights, axis=0)
 
 
-def _class_text(dataset: SetResult) -> str:
-    code = scored_class(dataset.record)
-    if code is None or dataset.record.classes is None:
-        return "mean of classes"
-    return f"class {shortened(str(dataset.record.classes[code]), _MAX_LABEL_CHARACTERS)}"
-
-
 def _draw_curves(
     axes: Any,
     legend: dict[str, Any],
@@ -58,8 +49,7 @@ def _draw_curves(
             markers = marker_positions(x, number, len(names))
             drawn = axes.plot(x, y, markevery=markers, **line_style(number))
             legend[section.columns[name].title] = drawn[0]
-    axes.text(1, 0.02, _class_text(dataset), ha="right", size=axes.title.get_size(), color="0.3")
-    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+    set_up_class_panel(axes, dataset, without_class="mean of classes")
 
 
 def roc_figure(section: Section, files: dict[str, bytes]) -> None:
