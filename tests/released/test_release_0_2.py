@@ -66,3 +66,26 @@ def test_a_stored_studys_r2_is_that_of_all_its_predictions_together(cli):
     for result in cli("report", "numbers", "--format", "json").json["results"]:
         own = predictions[predictions.method == result["method"]]
         assert result["r2"] == pytest.approx(r2_score(own.truth, own.prediction))
+
+
+def test_a_stored_study_gives_the_newer_evidence_that_its_rows_allow(cli):
+    numbers = pd.read_csv("numbers.predictions.csv").query("method == 'svm'")
+    result = cli("report", "numbers", "--format", "json").json["results"][0]
+    errors = abs(numbers.truth - numbers.prediction)
+    assert result["mae"] == pytest.approx(errors.groupby(numbers.fold).mean().mean())
+    assert result["low"] < result["rmse"] < result["high"]
+    rings = pd.read_csv("classes.predictions.csv").query("dataset == 'split'")
+    rings = rings[rings.method == "logistic"]
+    result = cli("report", "classes", "--format", "json", status=1).json["results"][9]
+    squared_errors = (rings.score - (rings.truth == rings.score_of)) ** 2
+    assert result["brier"] == pytest.approx(squared_errors.mean())
+    assert Path("classes/bias-variance.csv").exists()
+    assert not Path("classes/diversity.csv").exists()
+
+
+def test_a_study_run_again_gains_diversity_without_searching_again(cli, work):
+    study = ["curve.csv", "--task", "regression", "--folds", 3, "--vary", "rounds=2,4"]
+    grid = ["-log2c", "1,5,2", "-log2g", "-1,-3,-2"]
+    cli("compare", *study, *grid, "--methods", "svm,bagging", "--jobs", 1, "--out", "numbers")
+    assert {kind for kind, _ in work} == {"bagging"}
+    assert pd.read_csv("numbers/diversity.csv").members.tolist() == [2, 4]

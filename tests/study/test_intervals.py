@@ -157,5 +157,5 @@ def test_intervals_hold_the_true_accuracy_in_a_short_simulation(data, protocol):
     simulation = runpy.run_path(ROOT / "benchmarks" / "coverage.py")
     scenario = simulation["SCENARIOS"][data]
     covered = simulation["coverage"](scenario, simulation["PROTOCOLS"][protocol], runs=40)
-    # Honest intervals miss over 5 of 40 once in 70 times. Those blind to subjects miss about 18.
+    # Honest intervals miss over 5 of 40 once in 70 times.
     assert covered["accuracy"] >= 87.5
