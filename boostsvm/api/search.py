@@ -15,6 +15,7 @@ from boostsvm.data.dataset import Dataset
 from boostsvm.data.loading import Data
 from boostsvm.data.preprocessing.flattening import flattening_note
 from boostsvm.data.preprocessing.preprocessor import needs_scaling
+from boostsvm.data.preprocessing.scaling import Scaling
 from boostsvm.errors import BoostSVMError, counted, listed, option
 from boostsvm.methods.recipe import in_force, repeating_options
 from boostsvm.methods.svm import PlainSvm
@@ -31,7 +32,7 @@ from boostsvm.tuning.effort import chosen_search
 from boostsvm.tuning.grid import Grid, GridCell, Rates
 from boostsvm.tuning.outfile import first_release_key, read_rates, write_rates
 from boostsvm.tuning.search import Tuning, search
-from boostsvm.version import result_key
+from boostsvm.version import RATES_VERSION, result_key
 
 # The options that a cell's rate depends on. It is the same in any range, raced or not.
 _RATE_OPTIONS = (*SvmOptions.options, "tune_folds", "tune_rows", "metric", "seed", "balance")
@@ -81,7 +82,7 @@ class GridSearch:
         self._settings = request.updated(scale=self.scale, metric=self.metric.name, search=how)
         splitter = _requested_splitter(session, trainer)
         self._problem = replace(trainer.problem(self._settings), splitter=splitter)
-        self._keys = self._search_keys()
+        self._keys = self._search_keys(trainer.preprocessor.scaling)
         self.resumed = {} if resume is None else read_rates(Path(resume), self.order, *self._keys)
         session.warn_no_effect(request.given.keys() - self._effective_options(), "on this search")
         if self.scale != "none":
@@ -102,7 +103,7 @@ class GridSearch:
         # A given C or γ has an effect even where it does not matter, as it removes an axis.
         return names | {"search", "cost", "gamma"} | {name for name in axes if not axes[name]}
 
-    def _search_keys(self) -> list[str]:
+    def _search_keys(self, scaling: Scaling | None) -> list[str]:
         """What tells this search's file of rates from another's. The first is the one to write."""
         fingerprint = self._data.fingerprint()
         particulars: list[object] = []
@@ -112,7 +113,11 @@ class GridSearch:
             particulars.append(groups.tolist())
         if (times := self._problem.splitter.times) is not None:
             particulars += ["time", ranks_of(times).tolist()]
-        key = result_key(fingerprint, in_force(self._settings, _RATE_OPTIONS).given, *particulars)
+        if scaling is not None and scaling.keeps_zeros:
+            # Which features keep their zeros is this program's own choice, and not svm-scale's.
+            particulars.append(scaling.low.tolist())
+        options = in_force(self._settings, _RATE_OPTIONS).given
+        key = result_key(fingerprint, options, *particulars, version=RATES_VERSION)
         return [key] if particulars else [key, first_release_key(fingerprint, self._settings)]
 
     def run(
