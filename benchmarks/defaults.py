@@ -11,17 +11,14 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from sets import FOLDER, LARGE_SETS, REGRESSION_SUITE, SPEED_SUITE, data, split, uci_splits
+from sets import FOLDER, LARGE_SETS, SPEED_SUITE, data, split, uci_splits
 from timing import BOOSTSVM, JSON, PEER, Run, peer_command, run_once, run_parts, show, timed
 
 # The boostsvm command of the last release, and a Python that has liquidSVM.
 RELEASED, LIQUID_PYTHON = os.environ.get("RELEASED"), os.environ.get("LIQUID_PYTHON")
-MIDDLE_SETS = ("vehicle.scale", "a1a", "dna.scale", "diabetes", "german.numer", "splice")
 # What is known when a flight leaves.
 FLIGHT_COLUMNS = "month day sched_dep_time dep_delay sched_arr_time carrier origin dest distance"
 FLIGHTS = 300_000
-# Seconds until the release is stopped, which makes its ratio a lower bound.
-PATIENCE = 30
 SVM = ["--method", "svm"]
 
 
@@ -106,18 +103,6 @@ def adult() -> None:
     show("Default compare on adult.data", ["s", "fits on a9a", "peak MB", *scores], [row])
 
 
-def middle() -> None:
-    rows = []
-    for name in MIDDLE_SETS:
-        ours, old = (run_once([one, "compare", data(name), *JSON]) for one in (BOOSTSVM, RELEASED))
-        # The release's folds part repeated rows, which flatters its accuracy.
-        alike = run_once([BOOSTSVM, "compare", data(name), "--methods=svm", "--group=none", *JSON])
-        scores = (run.report["results"][0]["accuracy"] for run in (ours, alike, old))
-        rows.append([name, ours.seconds, old.seconds / ours.seconds, *scores])
-    headers = ["set", "s", "× release", "SVM's accuracy", "on the release's folds", "release's"]
-    show("Default compare", headers, rows)
-
-
 def liquid() -> None:
     rows = []
     for name in (name for name in SPEED_SUITE if not name.endswith("_scale")):
@@ -143,26 +128,8 @@ def kernels() -> None:
     show("Default tuning", ["set", "RBF, s", "linear, × as fast", "polynomial, ×"], rows)
 
 
-def regression() -> None:
-    rows = []
-    for path, reading in REGRESSION_SUITE.items():
-        options = [*SVM, "--task=regression", *(f"--{k}={v}" for k, v in reading.items())]
-        ours, ours_scored = trained(*split(FOLDER / path), *options)
-        train, test = split(FOLDER / path)
-        old = run_once([RELEASED, "train", train, *options, "--search=fast", "-o", "m"], PATIENCE)
-        scored = None if old.cut_short else run_once([RELEASED, "predict", "m", test, *JSON])
-        scores = ours_scored["r2"], scored and scored.report["test"]["r2"]
-        rows.append([Path(path).name, ours.seconds, old.seconds / ours.seconds, *scores])
-    show(
-        "Default tuning of an SVR",
-        ["set", "s", "× release's race", "R²", "release's"],
-        rows,
-        digits=3,
-    )
-
-
 def against_release() -> None:
-    """Work whose results have not changed."""
+    """A guard against slowing down, on work whose results have not changed."""
     ratios: dict[str, list[float]] = {"grid": [], "bagging": [], "boost": [], "predict": []}
     for name, (cost, gamma) in SPEED_SUITE.items():
         fixed = ["train", data(name), "-c", cost, "-g", gamma, "--scale", "none", "-o", "m"]
@@ -181,4 +148,4 @@ def against_release() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(train, tuning, flights, adult, middle, liquid, kernels, regression, against_release)
+    run_parts(train, tuning, flights, adult, liquid, kernels, against_release)
