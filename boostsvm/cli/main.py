@@ -1,6 +1,5 @@
 """The boostsvm command, and the one place where errors become messages and exit statuses."""
 
-import gc
 import io
 import os
 import signal
@@ -20,8 +19,6 @@ _SIGNAL_STATUS = 128
 INTERRUPTED = 130
 # This is the exit status for SIGPIPE.
 BROKEN_PIPE = 141
-# Python collects cycles after this many allocations. Its default of 700 slows imports and readers.
-_ALLOCATIONS_PER_COLLECTION = 200_000
 COMMANDS = ("compare", "convert", "export", "grid", "inspect", "predict", "report", "train")
 
 
@@ -111,7 +108,6 @@ def run() -> None:
     """The entry point of the process."""
     # NumPy reads these as it loads, and then starts no BLAS threads, which would go unused.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     _prepare_streams()
     for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         # A signal that is ignored already, as under nohup, stays ignored.
