@@ -11,8 +11,10 @@ from boostsvm.api.models import Model, predicted
 from boostsvm.api.session import Session, check_paths, library_call
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.infer.giveaways import warn_of_giveaway
+from boostsvm.data.infer.time_guess import undated_series_finding
 from boostsvm.data.loading import Data
 from boostsvm.data.sources.names import short_name
+from boostsvm.errors import option
 from boostsvm.methods.lookup import method_for
 from boostsvm.methods.method import Method
 from boostsvm.model.checks import checked_recipe, warn_of_strays
@@ -50,6 +52,22 @@ def _trained(
     return trainer, model
 
 
+def _unless_flattered(
+    prospects: Estimate | None, training: Dataset, session: Session
+) -> Estimate | None:
+    """Shuffled rows of a time series say nothing of later rows, so they give no estimate."""
+    finding = None if prospects is None else undated_series_finding(training)
+    if finding is None:
+        return prospects
+    cause = f"{finding}, so the scores on its shuffled rows may be far too good"
+    remedy = (
+        f"add {option('time', 'rows')} to hold out blocks of time, "
+        f"or {option('time', 'none')} if they are only sorted"
+    )
+    session.listener.warn(f"{training.source}: {cause}; {remedy}")
+    return None
+
+
 def train_to_file(
     session: Session, data: str, method_name: str, output: str | None, test: str | None
 ) -> tuple[TrainedModel, dict[str, Any], Estimate | None]:
@@ -74,7 +92,8 @@ def train_to_file(
         validated = trainer.cross_validated(settings)
         facts["cross_validation"] = {"metric": validated.metric.name, "rate": validated.rate}
     facts["test"] = predicted(session, model, testing)[1] if testing else None
-    return model, facts, estimate(model, training, facts["cross_validation"])
+    prospects = estimate(model, training, facts["cross_validation"])
+    return model, facts, _unless_flattered(prospects, training, session)
 
 
 @with_keywords_shown

@@ -41,6 +41,16 @@ def test_without_a_date_a_series_stops_the_comparison_but_no_training(cli):
         cli("train", data, "--method", "svm", *FIXED)
 
 
+def test_train_promises_no_score_from_the_shuffled_rows_of_a_series(cli):
+    training = ["train", table(walks()), "--method", "bagging", "--rounds", 5, *FIXED]
+    unasked = cli(*training)
+    assert "add --time rows" in unasked.err
+    assert "On new rows" not in unasked.out
+    answered = cli(*training, "--time", "none")
+    assert "add --time rows" not in answered.err
+    assert "On new rows" in answered.out
+
+
 def test_the_t_test_allows_for_the_growing_training_sets(cli, work):
     _, record = study(cli, table(DATED), "--folds", 4)
     assert sorted(len(rows) for _, rows in work) == [40, 80, 120, 160]

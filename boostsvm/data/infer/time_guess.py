@@ -48,16 +48,24 @@ def likeness_in_time(data: Dataset, times: Floats) -> float:
     return greatest if greatest >= _ALIKE else 0.0
 
 
-def check_rows_may_be_shuffled(data: Dataset) -> None:
-    """Ask if the rows look like a time series. A sorted experiment can look just the same."""
+def undated_series_finding(data: Dataset) -> str | None:
+    """What makes the rows look like a time series, unless their order is settled.
+
+    A sorted experiment can look just the same, so only the user can tell.
+    """
     if data.time_order is not None or data.is_timed_by_request:
-        return
+        return None
     found = likeness(data, np.arange(len(data)), data.strata, _FEWEST_COLUMNS)
-    if found >= _VERY_ALIKE:
-        cause = (
-            f"each row is very like the next (a correlation of {found:.2f}), as in a time series, "
-            "so shuffled folds would flatter every method"
-        )
+    if found < _VERY_ALIKE:
+        return None
+    return f"each row is very like the next (a correlation of {found:.2f}), as in a time series"
+
+
+def check_rows_may_be_shuffled(data: Dataset) -> None:
+    """Ask if the rows look like a time series."""
+    finding = undated_series_finding(data)
+    if finding is not None:
+        cause = f"{finding}, so shuffled folds would flatter every method"
         remedy = (
             f"add {option('time', 'rows')} to test on later rows, "
             f"or {option('time', 'none')} if they are only sorted"
