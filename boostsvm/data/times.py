@@ -80,10 +80,13 @@ def _with_subjects_parted(data: Dataset, order: TimeOrder) -> Dataset:
         )
         raise DataError(data.source, f"{finding}, so they cannot share a fold; {remedy}")
     note = (
-        f"{finding}, so they do not share a fold after all; "
+        f"{finding}, so they do not share a fold; "
         f"{option('time', 'none')} tests on other subjects instead of later rows"
     )
-    return replace(data, subjects=None, messages=(*data.messages, note))
+    # The reader has said that they share a fold, which no longer holds.
+    withdrawn = data.subjects.sharing_a_fold
+    messages = [message for message in data.messages if not message.startswith(withdrawn)]
+    return replace(data, subjects=None, messages=(*messages, note))
 
 
 def with_time_settled(data: Dataset) -> Dataset:

@@ -24,6 +24,11 @@ class Grouping:
         _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
         return cls(firsts.argsort().argsort()[codes], how) if len(firsts) < len(keys) else None
 
+    @property
+    def sharing_a_fold(self) -> str:
+        """The start of the warning that says these groups were found."""
+        return f"{self.how} share a fold"
+
 
 def merged(one: Grouping | None, other: Grouping | None) -> Grouping | None:
     """The smallest groups that keep those of both whole."""

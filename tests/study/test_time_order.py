@@ -138,7 +138,8 @@ def test_subjects_that_last_cannot_be_held_out_along_with_later_rows():
     by_time = boostsvm.load(data)
     assert by_time.subjects is None
     assert by_time.time_order is not None
-    assert "do not share a fold after all" in by_time.notes[-1]
+    (on_subjects,) = [note for note in by_time.notes if "share a fold" in note]
+    assert "do not share a fold" in on_subjects
     by_subject = boostsvm.load(data, group="patient")
     assert by_subject.time_order is None
     assert by_subject.subjects is not None

@@ -37,7 +37,7 @@ def _grouping_note(column: RawColumn, grouping: Grouping) -> str:
     rows = np.flatnonzero(grouping.codes == np.bincount(grouping.codes).argmax())
     ends = dict.fromkeys(quoted(column.cell(row)) for row in (rows[0], rows[-1]))
     groups = f"{grouping.codes.max() + 1} groups, such as {' to '.join(ends)}"
-    return f"{grouping.how} share a fold ({groups}); {option('group', 'none')} parts them"
+    return f"{grouping.sharing_a_fold} ({groups}); {option('group', 'none')} parts them"
 
 
 def guessed_subjects(
