@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 
 from boostsvm.data.dataset import Dataset
-from boostsvm.errors import listed
+from boostsvm.errors import listed, option
 from boostsvm.support.arrays import Flags, Floats, Ints, Matrix, dense, group_rows, is_dense, spans
 from boostsvm.support.progress import Listener
 
@@ -187,11 +187,21 @@ def _giveaway_columns(data: Dataset) -> list[int]:
     return []
 
 
-def giveaway_note(data: Dataset) -> str | None:
-    """A sentence that names the features which give the label exactly, if there are any."""
-    columns = _giveaway_columns(data)
-    if not columns:
-        return None
+def label_again_warning(title: str, position: int) -> str:
+    """What a table's reader says of a column that may be the label under other names."""
+    doubt = f"{title} has one value for each label, as if it were the label again"
+    return f"{doubt}; if so, add {option('drop', position + 1)}"
+
+
+def _is_warned_of(data: Dataset, columns: list[int]) -> bool:
+    """Whether the reader has said already that this one column may be the label again."""
+    if data.schema.kind != "table" or len(columns) != 1:
+        return False
+    column = data.schema.columns[columns[0]]
+    return label_again_warning(column.title, column.position) in data.messages
+
+
+def _note(data: Dataset, columns: list[int]) -> str:
     schema = data.schema
     if schema.kind == "table":
         names = [schema.columns[column].title for column in columns]
@@ -205,8 +215,14 @@ def giveaway_note(data: Dataset) -> str | None:
 
 
 def warn_of_giveaway(data: Dataset, listener: Listener) -> str | None:
-    """The note is also returned, so that a study can show it beside its scores."""
-    note = giveaway_note(data)
-    if note is not None:
+    """Name the features which give the label exactly, if there are any.
+
+    The sentence is also returned, so that a study can show it beside its scores.
+    """
+    columns = _giveaway_columns(data)
+    if not columns:
+        return None
+    note = _note(data, columns)
+    if not _is_warned_of(data, columns):
         listener.warn(f"{data.source}: {note}")
     return note

@@ -10,7 +10,7 @@ import numpy as np
 
 from boostsvm.data.formats.categories import categorise
 from boostsvm.data.infer.columns import RawColumn
-from boostsvm.data.infer.giveaways import is_beyond_chance
+from boostsvm.data.infer.giveaways import is_beyond_chance, label_again_warning
 from boostsvm.data.infer.label import says_yes_or_no
 from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.data.infer.subjects import is_label_again
@@ -157,5 +157,4 @@ def check_label_copies(table: RawTable, label: RawColumn, features: list[RawColu
     _check_no_one_hot_copy(table, label, features)
     for column in features:
         if column.distinct == label.distinct and is_label_again(column.codes, label.codes):
-            doubt = f"{column.title} has one value for each label, as if it were the label again"
-            table.notes.append(f"{doubt}; if so, add {option('drop', column.position + 1)}")
+            table.notes.append(label_again_warning(column.title, column.position))

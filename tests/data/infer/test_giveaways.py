@@ -11,10 +11,20 @@ from tables import LABELS, cycled, feature_names, noise, table
 
 import boostsvm
 from boostsvm import BoostSVMError
-from boostsvm.data.infer.giveaways import giveaway_note
+from boostsvm.data.infer.giveaways import warn_of_giveaway
 from boostsvm.data.sources import samples
+from boostsvm.support.progress import Listener
 
 pytestmark = pytest.mark.filterwarnings("ignore::boostsvm.errors.DataWarning")
+
+
+class Unheard(Listener):
+    def warn(self, message):
+        """These tests read the sentence that is returned."""
+
+
+def giveaway_note(data):
+    return warn_of_giveaway(data, Unheard())
 
 
 def finding(*data, **options):
@@ -100,3 +110,11 @@ def test_the_note_stands_beside_the_scores_in_every_format_and_is_stored(cli):
         report = cli("report", "study", "--format", form).out
         assert f"({name}) alone gives the label" in " ".join(report.split())
     assert "alone gives the label" in Path("study/report.html").read_text("utf-8")
+
+
+def test_a_copy_of_the_label_gets_one_warning_and_the_note_beside_the_scores(cli):
+    data = table({"x": noise(), "v": cycled(7, 8, 9), "class": cycled(*"abc")})
+    shown = cli("compare", data, "--methods", "svm", "--folds", 3, *FIXED)
+    (warning,) = [line for line in shown.err.splitlines() if "column 2 (v)" in line]
+    assert "add --drop 2" in warning
+    assert "column 2 (v) alone gives the label" in " ".join(shown.out.split())
