@@ -47,7 +47,7 @@ def _write(session: Session, summary: Summary, folder: Path) -> None:
 
 
 def _refresh_other_metrics(manifest: Manifest, store: Store, folder: Path) -> None:
-    """What `report` wrote for other metrics must not go on describing an earlier run."""
+    """What `report` wrote for other metrics must describe the same study as the main folder."""
     for metric in STUDY_METRICS:
         subfolder = metric_folder(folder, metric)
         if not subfolder.is_dir():
@@ -55,7 +55,7 @@ def _refresh_other_metrics(manifest: Manifest, store: Store, folder: Path) -> No
         try:
             summary = summarise(manifest, store, metric)
         except BoostSVMError:
-            # The new run lacks that metric.
+            # The study now lacks that metric.
             remove_stale(subfolder, set())
         else:
             write_folder(summary, subfolder)
@@ -111,15 +111,18 @@ def report_again(session: Session, folder: Path, metric: str | None) -> Summary:
     with open_store(folder, writing=False) as store:
         manifest = _as_asked(stored_manifest(store, folder), Protocol.among(session.given))
         summary = summarise(manifest, store, metric)
-    shown = [section.metric for section in summary.sections]
-    usual = [shown_metric(manifest, None, one.regression) for one in shown]
-    if metric and shown != usual:
-        folder = metric_folder(folder, metric)
-        session.listener.note(f"The files for {metric} go to {folder}")
-    try:
-        _write(session, summary, folder)
-    except Unwritable:
-        session.listener.warn(f"{folder} cannot be written to, so its files stay as they are")
+        shown = [section.metric for section in summary.sections]
+        usual = [shown_metric(manifest, None, one.regression) for one in shown]
+        target = folder
+        if metric and shown != usual:
+            target = metric_folder(folder, metric)
+            session.listener.note(f"The files for {metric} go to {target}")
+        try:
+            _write(session, summary, target)
+            if target == folder:
+                _refresh_other_metrics(manifest, store, folder)
+        except Unwritable:
+            session.listener.warn(f"{target} cannot be written to, so its files stay as they are")
     for cause in summary.failures.values():
         session.listener.failure(cause)
     return summary

@@ -128,6 +128,15 @@ def test_another_metric_gets_its_own_files_which_a_later_run_keeps_true(cli):
     assert not any(b"Boost-SVM" in p.read_bytes() for p in Path("study").rglob("*.tex"))
 
 
+def test_a_report_with_another_reference_keeps_the_other_metrics_true(cli):
+    options = ["--methods", "svm,bagging", "--folds", 2, "--rounds", 2, "--out", "study"]
+    cli("compare", "sample:iris", *FIXED, *options)
+    cli("report", "study", "--metric", "auc")
+    cli("report", "study", "--reference", "bagging")
+    rows = csv.DictReader(Path("study/by-auc/results.csv").read_text("utf-8").splitlines())
+    assert {row["method"]: row["reference"] for row in rows}["svm"] == "bagging"
+
+
 def test_many_data_sets_add_no_notes_to_the_terminal(cli):
     options = ["--methods", "svm,bagging", "--folds", 2, "--rounds", 3, *SMALL_GRID]
     outcome = cli("compare", "sample:iris", "sample:wine", "sample:sonar", *options)
