@@ -51,8 +51,16 @@ def test_the_folder_holds_the_whole_study_with_names_as_text(study, cli):
     page = Page(Path("study/report.html").read_text("utf-8"))
     assert {*NAMES, VARIANT} <= page.texts
     assert not {"b", "i"} & page.tags
-    assert [source[:22] for source in page.sources] == ["data:image/png;base64,"] * 5
-    for stem in ("rounds", "differences", "critical-difference", "roc", "precision-recall"):
+    stems = [
+        "rounds",
+        "differences",
+        "critical-difference",
+        "roc",
+        "precision-recall",
+        "kappa-error",
+    ]
+    assert [source[:22] for source in page.sources] == ["data:image/png;base64,"] * len(stems)
+    for stem in stems:
         assert Path(f"study/{stem}.png").read_bytes().startswith(b"\x89PNG")
         assert Path(f"study/{stem}.pdf").read_bytes().startswith(b"%PDF")
     assert all(
