@@ -7,7 +7,7 @@ from boostsvm.methods.method import Method
 from boostsvm.methods.setup import HeldOutSums, TrainingSetup
 from boostsvm.model.error_bars import ErrorBars
 from boostsvm.predictors.predictor import Wanted
-from boostsvm.splitting.splitter import RowSplit
+from boostsvm.splitting.splitter import RowSplit, Splitter
 from boostsvm.support.arrays import Floats, Ints, distinct
 
 _FOLDS = 5
@@ -52,6 +52,12 @@ def _splits(rows: Ints, setup: TrainingSetup) -> list[RowSplit]:
     return [RowSplit(np.flatnonzero(~is_test), np.flatnonzero(is_test)) for is_test in scored]
 
 
+def _independent_count(rows: Ints, splitter: Splitter) -> int:
+    """The rows of one group err alike, so they count as one. A lone group counts by its rows."""
+    groups = 1 if splitter.groups is None else len(distinct(splitter.groups[rows]))
+    return groups if groups > 1 else len(distinct(rows))
+
+
 def _evenly_ranked(scores: Floats, weights: Floats, count: int) -> Floats:
     """`count` ascending scores, of which each stands for the same share of the weight."""
     shares = (np.arange(count) + 0.5) / count
@@ -72,6 +78,6 @@ def error_bars(held_out: HeldOutSums, setup: TrainingSetup) -> ErrorBars:
         scores.append(errors[scored] / spread.of(predictions[scored], features[rows[scored]]))
         scored_rows.append(rows[scored])
     all_scored = np.concatenate(scored_rows)
-    count = min(_ENOUGH_ROWS, len(distinct(all_scored)))
+    count = min(_ENOUGH_ROWS, _independent_count(all_scored, setup.problem.splitter))
     ranked = _evenly_ranked(np.concatenate(scores), setup.row_weights[all_scored], count)
     return ErrorBars(geometric_mean(spreads), ranked)

@@ -40,7 +40,8 @@ class Spread:
 @dataclass(frozen=True, eq=False)
 class ErrorBars:
     spread: Spread
-    # The held-out rows' absolute errors, each over its row's spread, in ascending order.
+    # The held-out rows' absolute errors, each over its row's spread, in ascending order. Where
+    # rows come in groups, there are only as many of them as groups.
     scores: Floats
 
     def half_width(self, level: float) -> float:
@@ -50,8 +51,9 @@ class ErrorBars:
         rank = max(1, math.ceil(round(level * (count + 1), 9)))
         if rank > count:
             highest = math.floor(1000 * count / (count + 1)) / 1000
-            cause = f"the model's {count:,} held-out rows are too few for a level of {level:g}"
-            raise BoostSVMError(f"{cause}; ask for at most {highest:g}, or train on more rows")
+            held_out = f"{count:,} held-out rows or groups"
+            cause = f"the model's {held_out} are too few for a level of {level:g}"
+            raise BoostSVMError(f"{cause}; ask for at most {highest:g}, or train on more of them")
         return float(self.scores[rank - 1])
 
     def write(self, parts: StoredParts) -> None:

@@ -81,6 +81,14 @@ def test_rows_in_time_order_get_the_errors_of_the_latest():
     assert share_inside(timed.intervals(X[450:]), y[450:]) == pytest.approx(0.9, abs=0.06)
 
 
+def test_the_rows_of_a_group_count_as_one():
+    X, y = noisy_on_the_right(120, 0)
+    model = boostsvm.train(X, y, task="regression", group=np.arange(120) % 12)
+    assert model.intervals(X, 0.92).shape == (120, 2)
+    with pytest.raises(BoostSVMError, match=r"12 held-out rows or groups .* at most 0\.923"):
+        model.intervals(X, 0.95)
+
+
 def test_rows_count_by_their_weights():
     rng = np.random.default_rng(0)
     X = rng.uniform(-1, 1, (300, 1))
