@@ -75,6 +75,7 @@ def test_records_train_the_model_of_their_frame(frame):
     [
         ({"dose": 1.0, "age": 30, "smokes": True}, "lacks the training column 'town'"),
         ({"dose": [1.0, 2.0]}, "'dose' holds several values"),
+        ({"town": pd.Series(["Ayr"]), "dose": 1.0, "age": 30, "smokes": True}, "'town' holds"),
         ([{"dose": 1.0}, 2.0], "some are not dicts"),
         ({}, "they are empty"),
         ({"dose": "much", "age": 30, "town": "Ayr", "smokes": True}, "'much' in column 1"),
@@ -83,6 +84,16 @@ def test_records_train_the_model_of_their_frame(frame):
 def test_bad_records_are_refused(model, given, message):
     with pytest.raises(BoostSVMError, match=message):
         model.predict(given)
+
+
+def test_a_duration_in_a_record_is_the_same_in_any_type():
+    waits = pd.to_timedelta(np.arange(1, 21) * 97, unit="s")
+    with pytest.warns(boostsvm.DataWarning, match="read as hours"):
+        model = boostsvm.train(pd.DataFrame({"wait": waits}), np.arange(20) % 5 < 2)
+    wait = waits[7]
+    expected = model.probabilities(pd.DataFrame({"wait": [wait]}))
+    for value in (wait, wait.to_pytimedelta(), np.timedelta64(wait.value, "ns")):
+        assert np.array_equal(model.probabilities({"wait": value}), expected)
 
 
 def test_a_model_of_an_array_refuses_a_record():

@@ -1,6 +1,6 @@
 """The cells of records: a dict from column names to one row's values, or a list of such dicts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -20,9 +20,12 @@ _PLAIN_TYPES = {float, str, bool, type(None)}
 
 def _plain_value(value: Any, name: str) -> Any:
     """NumPy's numbers become Python's, and pandas' missing time becomes None."""
-    if isinstance(value, list | tuple | set | Mapping | np.ndarray):
+    if isinstance(value, Sized) and not isinstance(value, str | bytes):
         remedy = "give a dict for each row, or a DataFrame"
         raise DataError(SOURCE, f"{quoted(name)} holds several values; {remedy}")
+    if isinstance(value, np.timedelta64):
+        # In nanoseconds, as pandas keeps it, it would become a bare count.
+        return value.astype("timedelta64[us]").item()
     if isinstance(value, np.number | np.bool):
         return value.item()
     return None if str(value) == "NaT" else value

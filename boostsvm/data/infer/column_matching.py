@@ -46,11 +46,10 @@ def _match_names(
 def places_by_name(wanted: Sequence[Column], names: Sequence[str | None]) -> list[int | None]:
     """Where each column is among `names`: by its exact name, or else by one in another case."""
     place_by_name = {name: place for place, name in enumerate(names)}
-    trained_names = {column.position: column.name for column in wanted}.values()
-    are_distinct = len(place_by_name) == len(names) and len(set(trained_names)) == len(
-        trained_names
-    )
-    if are_distinct and set(names) <= set(trained_names):
+    trained_names = {column.name for column in wanted}
+    repeats_new_name = len(place_by_name) < len(names)
+    repeats_trained_name = len(trained_names) < len({column.position for column in wanted})
+    if not repeats_new_name and not repeats_trained_name and trained_names.issuperset(names):
         # No name is in doubt, and none is left to match in another case.
         return [place_by_name.get(column.name) for column in wanted]
     # All the features of a date come from one column.
