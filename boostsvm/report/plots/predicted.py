@@ -40,6 +40,14 @@ def _add_diagonal(axes: Any, truth: Floats) -> None:
     axes.locator_params(nbins=3)
 
 
+def _keep_two_numbers(axes: Any) -> None:
+    """The diagonal shows that both axes have one scale, so the outer ticks of one will do."""
+    axes.set_yticks([])
+    left, right = axes.get_xlim()
+    ticks = [tick for tick in axes.get_xticks() if left <= tick <= right]
+    axes.set_xticks(ticks[:1] + ticks[-1:])
+
+
 def _panel_for_each_method(section: Section, dataset: SetResult, files: dict[str, bytes]) -> None:
     names = featured_columns(section)
     titles = [section.columns[name].title for name in names]
@@ -65,9 +73,7 @@ def _panel_for_each_set(section: Section, sets: list[SetResult], files: dict[str
                 add_cloud(axes, rows.truth[turns], rows.outcome[turns], number, len(panels))
             _add_diagonal(axes, rows.truth)
             if len(panels) > _MAX_ROOMY_PANELS:
-                # The diagonal shows that both axes have one scale, so the numbers of one will do.
-                axes.tick_params(labelleft=False)
-                axes.locator_params(nbins=2)
+                _keep_two_numbers(axes)
         for number, name in enumerate(names):
             # This mark lies nowhere, and is only for the legend, where a faint one would not show.
             legend[section.columns[name].title] = add_mean(panels[0], np.nan, np.nan, number)
