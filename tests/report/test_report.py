@@ -145,6 +145,13 @@ def test_a_report_with_another_reference_keeps_the_other_metrics_true(cli):
     assert {row["method"]: row["reference"] for row in rows}["svm"] == "bagging"
 
 
+def test_without_the_plot_extra_no_figures_are_promised(cli, monkeypatch):
+    monkeypatch.setattr("boostsvm.report.figures.can_plot", lambda: False)
+    outcome = cli("compare", "sample:iris", *FIXED, "--methods", "svm", "--out", "study")
+    assert "Tables, predictions and report.html are in study" in outcome.err
+    assert "pip install '.[plot]'" in outcome.err
+
+
 def test_many_data_sets_add_no_notes_to_the_terminal(cli):
     options = ["--methods", "svm,bagging", "--folds", 2, "--rounds", 3, *SMALL_GRID]
     outcome = cli("compare", "sample:iris", "sample:wine", "sample:sonar", *options)

@@ -5,6 +5,7 @@ import click
 from boostsvm.cli import options
 from boostsvm.cli.console import command_session, print_study
 from boostsvm.cli.options import flag, flags
+from boostsvm.errors import missing_extra
 from boostsvm.options.settings import (
     STUDY_FORMATS,
     EnsembleOptions,
@@ -13,6 +14,15 @@ from boostsvm.options.settings import (
     ReadOptions,
     SearchOptions,
 )
+
+
+def _folder_note(out: str) -> str:
+    from boostsvm.report.figures import can_plot
+
+    if can_plot():
+        return f"Tables, figures, predictions and report.html are in {out}"
+    remedy = missing_extra("drawing its figures", "plot").message
+    return f"Tables, predictions and report.html are in {out}; {remedy}"
 
 
 @options.command(
@@ -49,5 +59,5 @@ def command(
     with command_session(given) as session:
         summary = run_comparison(session, data, given.get("test"), given.get("config"), out)
     if out is not None:
-        session.listener.note(f"Tables, figures, predictions and report.html are in {out}")
+        session.listener.note(_folder_note(out))
     return print_study(summary, output_format)
