@@ -5,7 +5,7 @@ import numpy as np
 from boostsvm.calibration.spread import geometric_mean, learned_spread
 from boostsvm.methods.method import Method
 from boostsvm.methods.setup import HeldOutSums, TrainingSetup
-from boostsvm.model.error_bars import ErrorBars
+from boostsvm.predictors.error_bars import ErrorBars
 from boostsvm.predictors.predictor import Wanted
 from boostsvm.splitting.splitter import RowSplit, Splitter
 from boostsvm.support.arrays import Floats, Ints, distinct
@@ -53,8 +53,13 @@ def _splits(rows: Ints, setup: TrainingSetup) -> list[RowSplit]:
 
 
 def _independent_count(rows: Ints, splitter: Splitter) -> int:
-    """The rows of one group err alike, so they count as one. A lone group counts by its rows."""
-    groups = 1 if splitter.groups is None else len(distinct(splitter.groups[rows]))
+    """The rows of one group err alike, so they count as one. A lone group counts by its rows.
+
+    So do rows in time order, whose bars are for later rows, and not for other groups.
+    """
+    groups = 1
+    if splitter.groups is not None and splitter.times is None:
+        groups = len(distinct(splitter.groups[rows]))
     return groups if groups > 1 else len(distinct(rows))
 
 

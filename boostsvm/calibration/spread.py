@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from boostsvm.model.error_bars import Spread
+from boostsvm.predictors.error_bars import Spread
 from boostsvm.support.arrays import Floats, Matrix, is_dense
 
 _MOST_STEPS = 8

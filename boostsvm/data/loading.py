@@ -72,6 +72,9 @@ def _rows(data: Data, y: Any, options: ReadOptions, schema: Schema | None, memor
     if is_stored(data, y):
         return read(data, options, schema, memory)
     check_row_order(data, y=y)
+    if schema is not None and hasattr(data, "to_dict") and getattr(data, "ndim", None) == 1:
+        # This is one row of a pandas frame, as `frame.iloc[0]` gives it.
+        data = data.to_dict()
     if _are_records(data):
         from boostsvm.data.sources.records import record_dataset
 
@@ -115,8 +118,10 @@ def load_training(data: Data, y: Any, options: ReadOptions, workers: Workers) ->
 
 def _notes_on_ignored_names(data: Data, schema: Schema) -> list[str]:
     """A warning, if a frame's columns have names that the model cannot match them by."""
+    if any(column.name for column in schema.columns):
+        return []
     names = list(getattr(data, "columns", ()))
-    if names == list(range(len(names))) or any(column.name for column in schema.columns):
+    if names == list(range(len(names))):
         return []
     if set(names) == set(range(len(names))):
         raise BoostSVMError("the DataFrame's numbered columns are out of order; sort them")

@@ -11,8 +11,8 @@ from boostsvm.data.preprocessing.preprocessor import Preprocessor
 from boostsvm.errors import DataError
 from boostsvm.methods.method import Method
 from boostsvm.methods.recipe import repeating_options
-from boostsvm.model.error_bars import ErrorBars
 from boostsvm.options.settings import Settings
+from boostsvm.predictors.error_bars import ErrorBars
 from boostsvm.predictors.predictor import Prediction, Predictor, Wanted
 from boostsvm.predictors.svm_pool import BLOCK_FEATURES
 from boostsvm.support.arrays import Floats, Ints, row_entries, spans

@@ -14,9 +14,9 @@ from boostsvm.errors import DataError, option
 from boostsvm.methods.recipe import Recipe
 from boostsvm.methods.setup import TrainingResult, TrainingSetup
 from boostsvm.model.checks import class_weights
-from boostsvm.model.error_bars import ErrorBars
 from boostsvm.model.trained import HardRow, Origin, TrainedModel
 from boostsvm.options.settings import Settings
+from boostsvm.predictors.error_bars import ErrorBars
 from boostsvm.predictors.predictor import Predictor
 from boostsvm.splitting.grouping import Grouping
 from boostsvm.splitting.splitter import Splitter

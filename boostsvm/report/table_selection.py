@@ -46,6 +46,9 @@ def terminal_tables(summary: Summary) -> list[ReportTable]:
     tables = []
     for section in summary.sections:
         tables += _leading_tables(manifest, section)
+        maker = Tables(manifest, section)
+        if MAE in _further_metrics(maker, section):
+            tables.append(maker.scores(MAE))
         can_test = section.rivals and section.ranked_sets >= sets_needed(len(section.rivals))
         if can_test and not manifest.sweep:
             tables.append(standings_table(manifest, section))

@@ -76,6 +76,8 @@ def model_facts(recipe: Recipe, model: TrainedModel, strata: Ints) -> dict[str, 
     if recipe.method.draws:
         facts["sample_size"] = _sample_phrase(recipe, strata)
     facts |= _tuning_facts(recipe, model.settings) | scaling_fact(model.settings.scale)
+    if model.preprocessor.keeps_columns:
+        facts["scale"] = "each member's own scaling"
     for name, phrase in option_facts(settings).items():
         facts.setdefault(name, phrase)
     return facts | model.predictor.caption_phrases(model.settings)

@@ -59,6 +59,12 @@ def test_records_are_read_as_their_frame_is(model, frame):
     assert model.evaluate(records) == model.evaluate(rows)
 
 
+@pytest.mark.filterwarnings("error")
+def test_one_row_of_a_frame_with_a_usual_gap_is_a_record_like_any_other(model, frame):
+    assert np.isnan(frame.dose[0])
+    assert model.probabilities(frame.iloc[0]) == pytest.approx(model.probabilities(frame)[:1])
+
+
 def test_records_train_the_model_of_their_frame(frame):
     rows = frame[:60]
     options = {"method": "svm", "cost": 1, "gamma": 1}

@@ -11,7 +11,7 @@ import pytest
 import boostsvm
 from boostsvm import BoostSVMError
 from boostsvm.calibration.spread import learned_spread
-from boostsvm.model.error_bars import ErrorBars
+from boostsvm.predictors.error_bars import ErrorBars
 
 
 def noisy_on_the_right(rows, seed):
@@ -87,6 +87,14 @@ def test_the_rows_of_a_group_count_as_one():
     assert model.intervals(X, 0.92).shape == (120, 2)
     with pytest.raises(BoostSVMError, match=r"12 held-out rows or groups .* at most 0\.923"):
         model.intervals(X, 0.95)
+
+
+def test_a_few_subjects_in_time_order_have_them_too():
+    X, y = noisy_on_the_right(200, 0)
+    rows = np.arange(200)
+    model = boostsvm.train(X, y, task="regression", time=rows, group=rows // 25)
+    later = noisy_on_the_right(1000, 1)
+    assert share_inside(model.intervals(later[0]), later[1]) > 0.8
 
 
 def test_rows_count_by_their_weights():

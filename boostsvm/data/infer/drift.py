@@ -86,6 +86,8 @@ def _missing_cell_notes(columns: tuple[Column, ...], features: Matrix) -> list[s
     rows = features.shape[0]
     usual = np.array([column.missing_share for column in columns], dtype=float)
     counts = _missing_counts(features)
+    # Where training had gaps too, one or two more are no sign of anything.
+    counts[(usual > 0) & (counts < _FEWEST_ROWS)] = 0
     findings = [
         f"{columns[place].title} in {counts[place] / rows:.0%} of the rows"
         f" against {usual[place]:.0%}"

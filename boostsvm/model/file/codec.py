@@ -6,12 +6,12 @@ import numpy as np
 
 from boostsvm.methods.lookup import built_in_method
 from boostsvm.methods.method import Method
-from boostsvm.model.error_bars import ErrorBars
 from boostsvm.model.file.migration import migrate
 from boostsvm.model.file.stored_preprocessor import read_preprocessor, write_preprocessor
 from boostsvm.model.file.stored_schema import schema_keys, stored_schema
 from boostsvm.model.trained import HardRow, Origin, TrainedModel
 from boostsvm.options.settings import METHODS, Settings
+from boostsvm.predictors.error_bars import ErrorBars
 from boostsvm.predictors.predictor import PREDICTORS, ModelShape
 from boostsvm.support.records import decoded
 from boostsvm.support.stored_parts import StoredParts
