@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from boostsvm.support.arrays import Flags, Floats, Ints, Targets
 from boostsvm.support.records import require
 from boostsvm.support.stored_parts import require_below, require_vectors
+from boostsvm.svm.featurewise import Singles
 from boostsvm.svm.points import Points
 from boostsvm.views.view import View
 
@@ -23,26 +24,73 @@ _MOST_TRIES = 16
 _TELLING_LEVELS = 4
 
 
-def _purities(right: Flags, targets: Targets, starts: Ints, sizes: Ints) -> tuple[Floats, Floats]:
-    """By try and node, a score that rises as the cut lowers Gini's impurity or the squared error;
-    and by node, that of no cut. Within a node, rows are sorted by target."""
-    on_right: NDArray[Any]
+class _Level(NamedTuple):
+    """The nodes of one depth, in all the trees."""
+
+    # The rows of one node after another. Within a node they are sorted by target.
+    rows: Ints
+    # By node: its number of rows.
+    sizes: Ints
+
+    @property
+    def starts(self) -> Ints:
+        return np.cumsum(self.sizes) - self.sizes
+
+    def halved(self, goes_right: Flags) -> _Level:
+        """Each node's left half and then its right, of which some may be empty."""
+        halves = 2 * np.repeat(np.arange(len(self.sizes)), self.sizes) + goes_right
+        sizes = np.bincount(halves, minlength=2 * len(self.sizes))
+        return _Level(self.rows[np.argsort(halves, kind="stable")], sizes)
+
+    def has_unequal(self, targets: Targets) -> Flags:
+        """By node: whether its rows differ in target."""
+        lowest = targets[self.rows.take(self.starts, mode="clip")]
+        highest = targets[self.rows[self.starts + self.sizes - 1]]
+        return (lowest != highest) & (self.sizes > 1)
+
+
+def _random_splits(
+    cells: Singles, level: _Level, tries: int, rng: np.random.Generator
+) -> tuple[Ints, Singles]:
+    """By try and node: a feature, and a cut between a row of low target and a row of high."""
+    features = rng.integers(cells.shape[1], size=(tries, len(level.sizes)))
+    low, high, between = rng.random((3, *features.shape), np.float32)
+    starts, sizes = level.starts, level.sizes
+    first = cells[level.rows[starts + (low * sizes / 2).astype(int)], features]
+    second = cells[level.rows[starts + sizes - 1 - (high * sizes / 2).astype(int)], features]
+    # If the two agree, the cut parts their value from those nearer the mean.
+    nudged = np.where(first > 0, np.nextafter(first, np.float32(0)), first)
+    return features, np.where(first == second, nudged, first + (second - first) * between)
+
+
+def _split_gains(goes_right: Flags, targets: Targets, level: _Level) -> Floats:
+    """By try and node: how much the split lowers Gini's impurity, or the squared error.
+
+    Both fall as Σ s² / n rises, where n is the number of rows on one side, and s is the sum of
+    their targets or the count of one class among them. `goes_right` is by try and row.
+    """
+    starts, sizes = level.starts, level.sizes
+    right_sums: NDArray[Any]
     if targets.dtype.kind == "f":
-        firsts, totals = np.arange(len(starts)), np.add.reduceat(targets, starts)
-        on_right = np.add.reduceat(right * targets, starts, axis=1)
-        counts = np.add.reduceat(right, starts, axis=1, dtype=np.int32)
+        first_sums = np.arange(len(starts))
+        totals = np.add.reduceat(targets, starts)
+        right_sums = np.add.reduceat(goes_right * targets, starts, axis=1)
+        right_rows = np.add.reduceat(goes_right, starts, axis=1, dtype=np.int32)
     else:
+        # A run is the rows of one class in one node.
         opens_run = np.diff(targets, prepend=-1) != 0
         opens_run[starts] = True
         runs = np.flatnonzero(opens_run)
-        firsts, totals = runs.searchsorted(starts), np.diff(runs, append=len(targets))
-        on_right = np.add.reduceat(right, runs, axis=1, dtype=np.int32)
-        counts = np.add.reduceat(on_right, firsts, axis=1)
+        first_sums = runs.searchsorted(starts)
+        totals = np.diff(runs, append=len(targets))
+        right_sums = np.add.reduceat(goes_right, runs, axis=1, dtype=np.int32)
+        right_rows = np.add.reduceat(right_sums, first_sums, axis=1)
 
-    def score(sums: NDArray[Any], rows: NDArray[Any]) -> Floats:
-        return np.add.reduceat(sums * sums, firsts, axis=-1) / np.maximum(rows, 1)
+    def purity(sums: NDArray[Any], rows: NDArray[Any]) -> Floats:
+        return np.add.reduceat(sums * sums, first_sums, axis=-1) / np.maximum(rows, 1)
 
-    return score(on_right, counts) + score(totals - on_right, sizes - counts), score(totals, sizes)
+    after = purity(right_sums, right_rows) + purity(totals - right_sums, sizes - right_rows)
+    return after - purity(totals, sizes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,56 +112,50 @@ class Forest(View, name="forest"):
         cls, points: Points, targets: Targets, trees: int, rng: np.random.Generator
     ) -> Forest:
         """All trees grow together, a level at a time, on z-scores."""
-        count, width = points.values.shape
-        cells = points.values.astype(np.float32).ravel()
-        rows = np.tile(np.argsort(targets, kind="stable"), trees)
-        sizes, gains = np.full(trees, count), np.zeros(width)
-        levels: list[tuple[Ints, Floats, Ints]] = []
-        made, tries = 0, int(np.clip(round(width**0.5), _FEWEST_TRIES, _MOST_TRIES))
-        while len(sizes):
-            nodes, starts, offsets = np.arange(len(sizes)), np.cumsum(sizes) - sizes, rows * width
-            features = rng.integers(width, size=(tries, len(sizes)))
-            # A cut lies between a row of the node's lower targets and one of its higher.
-            low, high, between = rng.random((3, *features.shape), np.float32)
-            first = cells[offsets[starts + (low * sizes / 2).astype(int)] + features]
-            second = cells[offsets[starts + sizes - 1 - (high * sizes / 2).astype(int)] + features]
-            # If they agree, it parts their value from those nearer the mean.
-            nudged = np.where(first > 0, np.nextafter(first, np.float32(0)), first)
-            cuts = np.where(first == second, nudged, first + (second - first) * between)
-            right = cells[np.repeat(features, sizes, axis=1) + offsets] > np.repeat(
-                cuts, sizes, axis=1
-            )
-            scores, uncut = _purities(right, targets[rows], starts, sizes)
-            best = scores.argmax(axis=0)
-            if len(levels) < _TELLING_LEVELS:
-                gains += np.bincount(features[best, nodes], scores[best, nodes] - uncut, width)
-            owners = np.repeat(nodes, sizes)
-            sides = 2 * owners + right[best[owners], np.arange(len(rows))]
-            rows, sizes = (
-                rows[np.argsort(sides, kind="stable")],
-                np.bincount(sides, minlength=2 * len(nodes)),
-            )
-            ends, made = np.cumsum(sizes), made + len(nodes)
-            is_mixed = targets[rows.take(ends - sizes, mode="clip")] != targets[rows[ends - 1]]
-            grows = is_mixed & (sizes > 1) & (len(levels) + 1 < _MOST_LEVELS)
-            children = np.where(grows, made + np.cumsum(grows) - 1, 0)
-            levels.append((features[best, nodes], cuts[best, nodes].astype(float), children))
-            rows, sizes = rows[np.repeat(grows, sizes)], sizes[grows]
-        features, cuts, children = map(np.concatenate, zip(*levels, strict=True))
-        return cls(np.arange(trees), features, cuts, children, gains.clip(0))
+        cells = points.values.astype(np.float32)
+        count, width = cells.shape
+        tries = int(np.clip(round(width**0.5), _FEWEST_TRIES, _MOST_TRIES))
+        level = _Level(np.tile(np.argsort(targets, kind="stable"), trees), np.full(trees, count))
+        gains = np.zeros(width)
+        by_depth: list[tuple[Ints, Floats, Ints]] = []
+        nodes_so_far = 0
+        while len(level.sizes):
+            depth, nodes = len(by_depth), np.arange(len(level.sizes))
+            features, cuts = _random_splits(cells, level, tries, rng)
+            values = cells.take(level.rows * width + np.repeat(features, level.sizes, axis=1))
+            goes_right = values > np.repeat(cuts, level.sizes, axis=1)
+            split_gains = _split_gains(goes_right, targets[level.rows], level)
+            best = split_gains.argmax(axis=0)
+            if depth < _TELLING_LEVELS:
+                gains += np.bincount(features[best, nodes], split_gains[best, nodes], width)
+
+            best_by_row = np.repeat(best, level.sizes)
+            halves = level.halved(goes_right[best_by_row, np.arange(len(level.rows))])
+            grows = halves.has_unequal(targets) & (depth + 1 < _MOST_LEVELS)
+            nodes_so_far += len(nodes)
+            children = np.where(grows, nodes_so_far + np.cumsum(grows) - 1, 0)
+            by_depth.append((features[best, nodes], cuts[best, nodes].astype(float), children))
+            level = _Level(halves.rows[np.repeat(grows, halves.sizes)], halves.sizes[grows])
+        node_features, node_cuts, children = map(np.concatenate, zip(*by_depth, strict=True))
+        return cls(np.arange(trees), node_features, node_cuts, children, gains.clip(0))
 
     def apply(self, points: Points) -> Points:
-        count, width = points.values.shape
-        cells, trees = points.values.astype(np.float32).ravel(), len(self.roots)
+        """Each row walks down each tree. All walks take a step at once, until they reach a leaf."""
+        cells = points.values.astype(np.float32)
+        count, width = cells.shape
+        trees = len(self.roots)
         leaves = np.zeros(count * trees)
-        under_way, nodes = np.arange(len(leaves)), np.tile(self.roots, count)
+        walks = np.arange(len(leaves))
+        nodes = np.tile(self.roots, count)
         for _ in range(_MOST_LEVELS):
-            if not len(nodes):
+            if not len(walks):
                 break
-            right = cells[under_way // trees * width + self.features[nodes]] > self.cuts[nodes]
-            leaves[under_way] = sides = 2 * nodes + right
-            goes_on = self.children[sides] > 0
-            under_way, nodes = under_way[goes_on], self.children[sides[goes_on]]
+            values = cells.take(walks // trees * width + self.features[nodes])
+            halves = 2 * nodes + (values > self.cuts[nodes])
+            leaves[walks] = halves
+            goes_on = self.children[halves] > 0
+            walks = walks[goes_on]
+            nodes = self.children[halves[goes_on]]
         return Points(leaves.reshape(count, trees), np.zeros(count))
 
     def check(self, width: int) -> None:
