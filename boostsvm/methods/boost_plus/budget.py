@@ -42,7 +42,7 @@ class Budget:
     @property
     def finalists(self) -> int:
         """The most kernel candidates that go on once some have been dropped."""
-        return max(1, round(self._scaled(3.5, 10_000, -0.35)))
+        return max(1, round(self._scaled(2.9, 10_000, -0.4)))
 
     @property
     def least_gain(self) -> float:

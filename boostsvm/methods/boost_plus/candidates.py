@@ -59,11 +59,17 @@ _FOR_CLASSES = (
     KernelCandidate("weighted", "manhattan", 0.25, 8),
     KernelCandidate("whitened", "laplace", 0.25, 128),
     KernelCandidate("whitened mixed", "laplace", 0.25, 8),
-    KernelCandidate("standard", "polynomial", 1, 30),
     KernelCandidate("encoded", "rbf", 0.125, 1),
     KernelCandidate("leaves", "overlap", 1, 2),
-    *_ON_LEARNED_METRIC,
 )
+# These earn their time only where one SVM takes all the rows.
+_FOR_CLASSES_OF_FEW_ROWS = (
+    KernelCandidate("mixed", "manhattan", 3, 8),
+    KernelCandidate("whitened", "rbf", 0.125, 2),
+    KernelCandidate("standard", "polynomial", 1, 30),
+)
+# Many rows suit a narrow kernel.
+_FOR_CLASSES_OF_MANY_ROWS = (KernelCandidate("whitened mixed", "rbf", 1, 16),)
 _FOR_NUMBERS = (
     KernelCandidate("mixed", "manhattan", 0.25, 16, squared=False),
     KernelCandidate("mixed", "manhattan", 1, 4, squared=False),
@@ -73,10 +79,7 @@ _FOR_NUMBERS = (
     KernelCandidate("standard", "rbf", 0.03, 1000),
     KernelCandidate("standard", "linear", 1, 1, squared=False),
     KernelCandidate("leaves", "overlap", 1, 4),
-    *_ON_LEARNED_METRIC,
 )
-# Where there are too many rows for one SVM, a narrow kernel suits them, and the quadratic is slow.
-_IN_PLACE_OF_QUADRATIC = KernelCandidate("whitened mixed", "rbf", 1, 16)
 _FOR_WIDE_DATA = tuple(
     KernelCandidate(view, "rbf", 0.125, 16) for view in ("plain", "rare", "relevant")
 )
@@ -119,12 +122,11 @@ def kernel_candidates(
     if names_kernel(settings):
         shapes = product(_VIEWS_FOR_NAMED_KERNEL, _WIDTHS_AND_COSTS[settings.kernel])
         found = tuple(KernelCandidate(view, settings.kernel, *shape) for view, shape in shapes)
-    elif "mixed" in views:
-        found = _FOR_NUMBERS if regression else _FOR_CLASSES
-        if is_partitioned:
-            found = tuple(
-                _IN_PLACE_OF_QUADRATIC if one.kernel == "polynomial" else one for one in found
-            )
-    else:
+    elif "mixed" not in views:
         found = _FOR_WIDE_DATA
+    elif regression:
+        found = _FOR_NUMBERS + _ON_LEARNED_METRIC
+    else:
+        by_size = _FOR_CLASSES_OF_MANY_ROWS if is_partitioned else _FOR_CLASSES_OF_FEW_ROWS
+        found = _FOR_CLASSES + by_size + _ON_LEARNED_METRIC
     return list(dict.fromkeys(_obeying(one, settings) for one in found if one.view in views))

@@ -14,7 +14,7 @@ from boostsvm.svm.batch import LARGEST_LOG_ODDS, own_pairs
 # The share of Newton's step that a round takes.
 _LEARNING_RATE = 0.5
 # In rows' worth of evidence: it keeps β finite where a candidate makes no mistakes.
-_RIDGE = 0.1
+_RIDGE = 0.03
 # A metric may have the classes' log sizes taken off their scores, times one of these. Below 0 they
 # undo class weights. The first of equally good ones wins.
 _SHIFTS = sorted(np.arange(-5, 6) / 4, key=abs)

@@ -43,6 +43,9 @@ _MOST_FILLED_CELLS = 4_500_000
 _MOST_KEPT_CELLS = 1 << 22
 # Whitening costs the cube of the lesser of rows and features, which must not exceed this.
 _MOST_WHITENED = 1000
+# Z-scores are whitened almost fully where rows are many. Mixed values always keep a ridge.
+_WHITENED_SCORES = partial(Whitened.learn, caution=2, least=1e-4)
+_WHITENED_MIXED = partial(Whitened.learn, caution=1, least=0.05)
 # Encoding makes a feature for each feature and class, and at most this many.
 _MOST_ENCODED = 2000
 # The weighted view keeps this many features.
@@ -165,10 +168,8 @@ class ViewLearner:
         self._labelled["weighted"] = lambda rows, budget: self._weighted(standard, mixed, rows)
         width = self.seen(standard, sample[:1]).values.shape[1]
         if min(len(sample), width) <= _MOST_WHITENED:
-            bold = partial(Whitened.learn, caution=2, least=1e-4)
-            careful = partial(Whitened.learn, caution=1, least=0.05)
-            self._add_by_strata("whitened", standard, bold, cut_in_source=False)
-            self._add_by_strata("whitened mixed", mixed, careful, cut_in_source=False)
+            self._add_by_strata("whitened", standard, _WHITENED_SCORES, cut_in_source=False)
+            self._add_by_strata("whitened mixed", mixed, _WHITENED_MIXED, cut_in_source=False)
         if width * (task.strata.max() + 1) <= _MOST_ENCODED:
             self._add_by_strata("encoded", mixed, Encoded.learn, cut_in_source=True)
         if task.columns is not None and Budget(len(task)).weight_steps >= _LEAST_WEIGHT_STEPS:

@@ -89,17 +89,21 @@ class _Booster:
         self.members: list[CellMember] = []
         self.gains: list[float] = []
 
+    def _stretch(self, size: int, rows: int) -> slice:
+        """Up to `size` of so many rows, from a random start."""
+        size = min(size, rows)
+        start = int(self._random.random() * (rows - size))
+        return slice(start, start + size)
+
     def add_member(self) -> None:
         """The classes take turns."""
         output = len(self.members) % len(self._searches)
-        size = min(self._training_rows, _FITTED_WINDOWS * self._window)
-        start = int(self._random.random() * (self._training_rows - size))
-        rows = slice(start, start + size)
+        rows = self._stretch(_FITTED_WINDOWS * self._window, self._training_rows)
         slopes, curvatures, unit = self.scores.derivatives(output, rows)
         residuals = Residuals(self._bins[:, rows], slopes, curvatures)
-        start = int(self._random.random() * max(0, size - self._window))
-        window = Residuals._make(part[..., start : start + self._window] for part in residuals)
-        grid = self._searches[output].best_grid(window)
+        window = self._stretch(self._window, len(slopes))
+        judged = Residuals._make(part[..., window] for part in residuals)
+        grid = self._searches[output].best_grid(judged)
         cells = grid.cells(self._bins)
         sums = CellSums.of(cells[rows], math.prod(grid.sizes), residuals)
         steps = cell_outputs(self.axes, grid, sums).clip(-_LARGEST_STEP, _LARGEST_STEP)
