@@ -54,7 +54,6 @@ def _members(training: Training, narrowest: float) -> Generator[tuple[Svm, float
 class AdaBoostSvm(Method):
     name = "adaboost-svm"
     title = "AdaBoostSVM"
-    version = 2
     regresses = False
     searches = False
 

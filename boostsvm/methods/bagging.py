@@ -8,7 +8,6 @@ from boostsvm.methods.voting import Members
 class Bagging(Method):
     name = "bagging"
     title = "Bagging-SVM"
-    version = 2
 
     def members(self, training: Training) -> Members:
         while True:

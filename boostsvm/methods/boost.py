@@ -35,7 +35,6 @@ def boosting_step(training: Training, svm: Svm) -> float:
 class Boost(Method):
     name = "boost"
     title = "Boost-SVM"
-    version = 2
     regresses = False
 
     def members(self, training: Training) -> Members:

@@ -151,5 +151,6 @@ def test_what_cannot_be_decided_is_refused(cli, trained, asked, message):
 
 
 def test_a_regression_has_no_probabilities():
-    with pytest.raises(boostsvm.BoostSVMError, match="leave out probabilities"):
-        boostsvm.train(*curve(), task="regression", probabilities=True)
+    model = boostsvm.train(*curve(), task="regression", method="svm", cost=1, probabilities=True)
+    with pytest.raises(boostsvm.BoostSVMError, match="ask for an interval instead"):
+        model.probabilities(curve()[0])

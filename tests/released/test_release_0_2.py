@@ -83,9 +83,9 @@ def test_a_stored_study_gives_the_newer_evidence_that_its_rows_allow(cli):
     assert not Path("classes/diversity.csv").exists()
 
 
-def test_a_study_run_again_gains_diversity_without_searching_again(cli, work):
+def test_a_study_run_again_is_computed_anew_and_gains_diversity(cli, work):
     study = ["curve.csv", "--task", "regression", "--folds", 3, "--vary", "rounds=2,4"]
     grid = ["-log2c", "1,5,2", "-log2g", "-1,-3,-2"]
     cli("compare", *study, *grid, "--methods", "svm,bagging", "--jobs", 1, "--out", "numbers")
-    assert {kind for kind, _ in work} == {"bagging"}
+    assert {kind for kind, _ in work} == {"tuning", "svm", "bagging"}
     assert pd.read_csv("numbers/diversity.csv").members.tolist() == [2, 4]
