@@ -9,14 +9,17 @@ import numpy as np
 
 from boostsvm.data.preprocessing.columns import MISSING
 from boostsvm.support.arrays import Flags, Floats, Ints, dense
+from boostsvm.support.limits import MAGNITUDE
 from boostsvm.support.records import require
 from boostsvm.support.stored_parts import require_below, require_moderate, require_vectors
 from boostsvm.support.strays import stray_bounds
 from boostsvm.svm.points import Points
 from boostsvm.views.view import View, dense_points
 
-# A category with more values than this is large. Only that many get a flag of their own.
+# A category with more values than this is large. Only that many get a flag of their own, or
+# more on few rows, where no other member sees the rest: as many as make this many cells.
 MOST_FLAGGED_VALUES = 24
+_FLAG_CELLS = 60_000
 # Very many categories share this many flags, so that the view stays narrow enough to be dense.
 _MOST_FLAGS = 2000
 # A flag must be set in at least this share of the rows, and in at least two.
@@ -28,6 +31,14 @@ _CODE_LENGTH = 16
 def _slots(cells: Floats) -> Floats:
     """Each category's place in a look-up table, whose first entry is for a missing cell."""
     return np.maximum(cells, -1) + 1
+
+
+def _bounds(ascending: Floats) -> tuple[float, float]:
+    """Strays stay one range beyond the other values, since they may be what marks a rare class."""
+    low, high = stray_bounds(ascending)
+    others = ascending[(ascending >= low) & (ascending <= high)]
+    span = float(np.ptp(others)) if len(others) else 0.0
+    return max(low - span, -MAGNITUDE), min(high + span, MAGNITUDE)
 
 
 def _flags(counts: Ints, least_count: float, most: int) -> Floats:
@@ -68,9 +79,13 @@ class Numeric(View, name="numeric"):
 
     @classmethod
     def learn(
-        cls, points: Points, is_category: Flags, rng: np.random.Generator | None = None
+        cls,
+        points: Points,
+        is_category: Flags,
+        keeps_strays: Flags,
+        rng: np.random.Generator | None = None,
     ) -> Numeric:
-        """Given `rng`, large categories get random codes in place of flags."""
+        """Both masks are by column. Given `rng`, large categories get random codes, not flags."""
         cells = dense(points.values)
         least_count = max(2, _LEAST_FLAGGED_SHARE * len(cells))
         numbers = np.flatnonzero(~is_category)
@@ -78,9 +93,12 @@ class Numeric(View, name="numeric"):
         gap_counts = (ascending == MISSING).sum(axis=1)
         known = [column[gaps:] for column, gaps in zip(ascending, gap_counts, strict=True)]
         fills = np.array([column[len(column) // 2] if len(column) else 0.0 for column in known])
-        lows, highs = np.reshape([stray_bounds(column) for column in known], (-1, 2)).T
+        lows, highs = np.reshape([_bounds(column) for column in known], (-1, 2)).T
+        lows[keeps_strays[numbers]] = -MAGNITUDE
+        highs[keeps_strays[numbers]] = MAGNITUDE
 
-        most_flags = min(MOST_FLAGGED_VALUES, 1 + _MOST_FLAGS // max(1, is_category.sum()))
+        most_flags = max(MOST_FLAGGED_VALUES, _FLAG_CELLS // len(cells))
+        most_flags = min(most_flags, 1 + _MOST_FLAGS // max(1, is_category.sum()))
         categories: list[int] = []
         runs: list[Floats] = []
         for column in np.flatnonzero(is_category).tolist():

@@ -21,12 +21,14 @@ from boostsvm.views.whitened import Whitened
 def test_the_numeric_view_fills_gaps_pulls_in_strays_and_flags_categories():
     numbers = [*range(1, 18), 20240117, MISSING, MISSING]
     colours = [0] * 9 + [2] * 8 + [1, MISSING, MISSING]
-    view = Numeric.learn(Points.of(np.c_[colours, numbers]), np.array([True, False]))
+    view = Numeric.learn(
+        Points.of(np.c_[colours, numbers]), np.array([True, False]), np.zeros(2, bool)
+    )
     new_rows = np.array([[0, 3.25], [2, 1e9], [MISSING, MISSING], [1, -4], [7, 1]])
     # The number, its gap, and flags for a missing colour and the two that came twice or more.
     assert view.apply(Points.of(new_rows)).values.tolist() == [
         [3.25, 0, 0, 1, 0],
-        [17, 0, 0, 0, 1],
+        [33, 0, 0, 0, 1],
         [10, 1, 1, 0, 0],
         [-4, 0, 0, 0, 0],
         [1, 0, 0, 0, 0],
@@ -36,7 +38,7 @@ def test_the_numeric_view_fills_gaps_pulls_in_strays_and_flags_categories():
 
 def test_random_codes_keep_all_values_of_a_large_category_apart_in_few_features():
     points = Points.of(np.arange(300.0)[:, None] % 100)
-    view = Numeric.learn(points, np.array([True]), np.random.default_rng(0))
+    view = Numeric.learn(points, np.array([True]), np.array([False]), np.random.default_rng(0))
     codes = view.apply(points).values
     assert codes.shape[1] < 20
     assert len(np.unique(codes, axis=0)) == 100

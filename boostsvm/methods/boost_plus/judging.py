@@ -59,9 +59,8 @@ def _splits(task: Task, rows: Ints) -> list[RowSplit]:
     drawn = [splitter.folds(strata, count, rng) for _ in range(math.ceil(wanted / count))]
     # Blocks of time, or a few groups, give the same folds again. The latest block comes first.
     splits = {split.test.tobytes(): split for folds in drawn for split in reversed(list(folds))}
-    return [RowSplit(rows[one.training], np.sort(rows[one.test])) for one in splits.values()][
-        :wanted
-    ]
+    first = list(splits.values())[:wanted]
+    return [RowSplit(rows[split.training], np.sort(rows[split.test])) for split in first]
 
 
 def _screened(

@@ -51,6 +51,8 @@ def _rounds(task: Task, loop: Stagewise, candidates: int) -> tuple[list[Step], s
         steps.append(step)
         if stopped := task.setup.stop_after(len(steps), step.ensemble_error):
             return steps, stopped
+    if not steps:
+        return steps, "no kernel did better than a constant, so the model ignores the features"
     return steps, f"no kernel could add anything after round {len(steps)}"
 
 

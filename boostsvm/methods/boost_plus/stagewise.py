@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boostsvm.methods.boost_plus.task import Task
+from boostsvm.methods.boost_plus.task import Task, repeated_by_weight
 from boostsvm.metrics import Metric
 from boostsvm.support.arrays import Floats, Ints, distinct
 from boostsvm.svm.batch import LARGEST_LOG_ODDS, own_pairs
@@ -133,10 +133,11 @@ class Logistic(Stagewise):
         metric = self._metric
         if metric is None or metric.needs != "tally" or metric.is_row_mean:
             return 0.0
-        truth, rows = self.targets, np.arange(len(self.targets))
+        rows = repeated_by_weight(np.arange(len(self.targets)), self._given_weights)
+        truth = self.targets[rows]
 
         def merit(shift: float) -> float:
-            sums = self.sums - shift * self._odds
+            sums = (self.sums - shift * self._odds)[:, rows]
             winners = np.where(sums.min(axis=0) > 0, truth, self._rivals[sums.argmin(axis=0), rows])
             return metric.merit(metric.measure(truth, winners, None, self._class_weights))
 

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from boostsvm.methods.boost_plus.stray_targets import without_strays
 from boostsvm.methods.setup import TrainingSetup
 from boostsvm.splitting.stratified import stratified_sample
 from boostsvm.support.arrays import Floats, Ints
-from boostsvm.support.strays import stray_bounds
 from boostsvm.svm.batch import own_pairs
 
 # The ε of an SVR, in the target's standard deviations.
@@ -40,13 +40,16 @@ class Task:
         self.row_weights = (setup.row_weights / setup.row_weights.max()).clip(_LEAST_WEIGHT)
         self.row_weights /= self.row_weights.mean()
 
-        problem, unit = setup.problem, 1.0
+        problem = setup.problem
+        unit = 1.0
+        # By column: whether it sets apart the rows of far targets, whose values must then stay.
+        self.explains_far_targets = np.zeros(problem.points.values.shape[1], dtype=bool)
         targets = problem.targets
         if problem.classes:
             # By class, its log size. A regression's one offset is its mean.
             self.offsets = np.log(np.bincount(targets, self.row_weights, problem.classes).clip(0.5))
         else:
-            targets = targets.clip(*stray_bounds(np.sort(targets)))
+            targets, self.explains_far_targets = without_strays(targets, problem.points.values)
             unit = float(targets.std()) or 1.0
             self.offsets = np.average(targets, weights=self.row_weights, keepdims=True)
             # Rounded, targets tie alike in any unit.

@@ -83,13 +83,28 @@ class ViewLearner:
         self._forests: dict[bytes, Forest] = {}
         self._unlabelled: dict[str, Views] = {}
         self._labelled: dict[str, Callable[[Ints, Budget], LearnedView]] = {}
+        self._sample_size = _MOST_SAMPLED_ROWS
         if task.columns is None and is_wide(points.values):
-            self._sample_size = _MOST_SAMPLED_ROWS
-            self._add_sparse_views(task.sample(np.arange(len(task)), self._sample_size))
-        else:
-            fitting = max(_LEAST_SAMPLED_ROWS, _SAMPLED_CELLS // max(1, points.values.shape[1]))
-            self._sample_size = min(_MOST_SAMPLED_ROWS, fitting)
-            self._add_dense_views(task.sample(np.arange(len(task)), self._sample_size))
+            self._add_sparse_views(self._sample())
+            return
+        self._fit_sample_to(points.values.shape[1])
+        if task.columns is not None:
+            # Flags can make the features many more than the columns.
+            self._fit_sample_to(len(self._numeric(self._sample()).sources))
+        self._add_dense_views(self._sample())
+
+    def _fit_sample_to(self, width: int) -> None:
+        fitting = max(_LEAST_SAMPLED_ROWS, _SAMPLED_CELLS // max(1, width))
+        self._sample_size = min(self._sample_size, fitting)
+
+    def _sample(self) -> Ints:
+        return self._task.sample(np.arange(len(self._task)), self._sample_size)
+
+    def _numeric(self, sample: Ints, rng: np.random.Generator | None = None) -> Numeric:
+        task = self._task
+        assert task.columns is not None
+        points = self.seen((), sample)
+        return Numeric.learn(points, task.columns.is_category, task.explains_far_targets, rng)
 
     @property
     def names(self) -> set[str]:
@@ -155,8 +170,7 @@ class ViewLearner:
         task = self._task
         plain: Views = ()
         if task.columns is not None:
-            numeric = Numeric.learn(self.seen((), sample), task.columns.is_category)
-            plain = self._extended((), numeric)
+            plain = self._extended((), self._numeric(sample))
         self._unlabelled["plain"] = plain
         found = self._standard_and_mixed(plain, sample)
         if found is None:
@@ -198,7 +212,7 @@ class ViewLearner:
         task = self._task
         assert task.columns is not None
         is_category = task.columns.is_category
-        coded = Numeric.learn(self.seen((), sample), is_category, task.rng("codes", sample))
+        coded = self._numeric(sample, task.rng("codes", sample))
         flagged = mixed[0]
         assert isinstance(flagged, Numeric)
         if not np.array_equal(coded.table, flagged.table):

@@ -35,6 +35,29 @@ def test_a_few_stray_targets_spoil_little(strays):
     assert model.evaluate(points[250:], targets[250:], metric="r2") > 0.9
 
 
+def test_a_rare_class_that_lies_far_out_is_not_taken_for_strays():
+    points = measurements(1500, 10)
+    labels = (np.arange(1500) % 75 == 0).astype(int)
+    points[:, 0] += 40 * labels
+    model = boostsvm.train(points[:450], labels[:450])
+    assert model.evaluate(points[450:], labels[450:], metric="balanced-accuracy") > 99
+
+
+def test_far_targets_that_a_column_explains_are_learned():
+    points = np.random.default_rng(0).uniform(1, 10, (800, 3))
+    points[::70, 0] += 85
+    targets = 3 * points[:, 0] + measurements(800)[:, 0]
+    model = boostsvm.train(points[:400], targets[:400], task="regression")
+    assert model.evaluate(points[400:], targets[400:], metric="r2") > 0.99
+
+
+def test_on_few_rows_every_value_of_a_large_category_is_learned():
+    table = pd.DataFrame({"town": pd.Categorical(towns(800, 60)), "a": measurements(800)[:, 0]})
+    labels = table.town.cat.codes.to_numpy() % 2
+    model = boostsvm.train(table[:400], labels[:400])
+    assert model.evaluate(table[400:], labels[400:]) > 97
+
+
 def test_a_useless_category_of_over_a_thousand_values_costs_little():
     table = pd.DataFrame(measurements(2600) * [0.1, 1, 30, 5] + 100, columns=list("abcd"))
     labels = ((table.a - 100) * 10 + (table.b - 100) * (table.c - 100) / 30 > 0).to_numpy()

@@ -110,9 +110,15 @@ class _Learner:
 
     def weights(self, inputs: Singles, sources: Ints) -> Singles:
         """Each is a product of three factors: its input's own, its column's, and one for all."""
-        steps, pull = self._budget.weight_steps, _WEIGHT_PULL / len(inputs)
-        own, by_column, shared = np.zeros(len(sources)), np.zeros(sources.max() + 1), 0.0
-        own_adam, column_adam, shared_adam = _Adam(), _Adam(), _Adam()
+        steps = self._budget.weight_steps
+        pull = _WEIGHT_PULL / len(inputs)
+        # These are the factors' logs.
+        own = np.zeros(len(sources))
+        by_column = np.zeros(sources.max() + 1)
+        shared = 0.0
+        own_adam = _Adam()
+        column_adam = _Adam()
+        shared_adam = _Adam()
         weights = np.ones(len(sources), np.float32)
         for step in range(steps):
             if step % _STEPS_BETWEEN_MAPPINGS == 0:
@@ -128,7 +134,8 @@ class _Learner:
         return weights
 
     def matrix(self, inputs: Singles) -> Singles:
-        steps, pull = self._budget.matrix_steps, _MATRIX_PULL / len(inputs)
+        steps = self._budget.matrix_steps
+        pull = _MATRIX_PULL / len(inputs)
         identity = np.eye(inputs.shape[1], dtype=np.float32)
         matrix = identity.copy()
         adam = _Adam()
