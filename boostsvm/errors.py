@@ -10,7 +10,7 @@ _OPTION = re.compile("\ue000(.*?)\ue001(.*?)\ue002")
 
 def option(name: str, value: object = None) -> str:
     """An option inside a message, to be shown `with_flags` or `with_keywords`."""
-    flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
+    flag = ("--no-" if value is False else "--") + name.replace("_", "-")
     if value is not None and not isinstance(value, bool):
         flag += f" {shlex.quote(str(value))}"
     return f"\ue000{flag}\ue001{name}{'' if value is None else f'={value!r}'}\ue002"

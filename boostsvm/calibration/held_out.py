@@ -38,7 +38,8 @@ def _out_of_bag(
     is_judged = is_out.any(axis=0)
     if is_judged.mean() < _LEAST_OUT_OF_BAG:
         return None
-    rows, all_rows = rows[is_judged], np.arange(len(problem))
+    rows = rows[is_judged]
+    all_rows = np.arange(len(problem))
     return HeldOut(rows, stand_ins.decisions(stand_ins.final, all_rows, rows, is_out[:, is_judged]))
 
 

@@ -48,7 +48,8 @@ class StandIns:
 
     def _by_member(self, vote: Vote, rows: Ints) -> Iterator[Floats]:
         """By member, rival class and row, for one block of rows after another."""
-        setup, pairs = self._setup, self._pairs(rows)
+        setup = self._setup
+        pairs = self._pairs(rows)
         start = 0
         for outputs in vote.member_outputs(
             setup.problem.points[rows], Keep.DECISIONS, setup.workers
@@ -90,7 +91,8 @@ class StandIns:
         means, spreads = self._moments(stand_in, on_shared, shared)
         factors = np.divide(final_spreads, spreads, out=np.ones_like(spreads), where=spreads > 0)
 
-        weights, pairs = self._weights(stand_in), self._pairs(rows)
+        weights = self._weights(stand_in)
+        pairs = self._pairs(rows)
         blocks = []
         start = 0
         for by_member in self._by_member(stand_in, rows):

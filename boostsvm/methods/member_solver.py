@@ -77,7 +77,8 @@ class MemberSolver:
     def _solve_on_shared_table(
         self, kernel: Kernel, requests: list[SvmRequest], asked: Ints
     ) -> Iterator[SolvedSvm]:
-        setup, workers = self._setup, self._setup.workers
+        setup = self._setup
+        workers = self._setup.workers
         grams = self._shared_grams(Workload(setup.settings.rounds, setup.sample_size))
         with grams.open(kernel, workers) as gram:
 
@@ -95,7 +96,8 @@ class MemberSolver:
             yield SolvedSvm(Member(svm, request.cost), predicted)
 
     def _solve_on_subsets(self, requests: list[SvmRequest], asked: Ints) -> list[SolvedSvm]:
-        setup, workers = self._setup, self._setup.workers
+        setup = self._setup
+        workers = self._setup.workers
         most_rows = min(len(setup.problem), max(len(request.rows) for request in requests))
         room = threading.Semaphore(tables_that_fit(most_rows, workers))
 

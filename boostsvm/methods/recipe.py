@@ -53,7 +53,8 @@ def in_force(settings: Settings, names: Iterable[str], adapted: Iterable[str] = 
     left_to_the_data = set(adapted) - settings.given.keys()
     values = {}
     for name in names:
-        row, value = Settings.options[name], getattr(settings, name)
+        row = Settings.options[name]
+        value = getattr(settings, name)
         is_off = not value and value == row.default
         if name not in left_to_the_data and row.matters(settings) and not is_off:
             values[name] = value

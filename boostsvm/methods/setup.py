@@ -44,7 +44,8 @@ class TrainingSetup:
 
     def starting_weights(self) -> Floats:
         """D for the first round. Under --balance, every class has the same total."""
-        weights, strata = self.row_weights, self.problem.strata
+        weights = self.row_weights
+        strata = self.problem.strata
         if self.settings.balance:
             weights = weights / np.bincount(strata, weights)[strata]
         return weights / weights.sum()

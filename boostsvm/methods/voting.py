@@ -97,7 +97,8 @@ def _batches(proposals: Iterable[_Proposal], size: int) -> Generator[list[_Propo
 
 
 def _measured_rows(training: Training) -> Ints:
-    setup, rows = training._setup, len(training)
+    setup = training._setup
+    rows = len(training)
     needs_all = training._has_seen_labels or setup.settings.target_error is not None
     if needs_all or rows <= _MOST_MEASURED_ROWS:
         return np.arange(rows)

@@ -19,7 +19,8 @@ from boostsvm.support.progress import Listener
 
 def class_weights(data: Dataset, settings: Settings, on_draws: bool = False) -> Floats:
     """Each class's factor of C. Where members draw their rows, the draws see to --balance."""
-    classes, given = data.schema.classes or (), settings.class_weight
+    classes = data.schema.classes or ()
+    given = settings.class_weight
     weights = np.ones(len(classes))
     is_balanced = not on_draws if settings.balance else given == "balanced"
     if is_balanced:

@@ -49,7 +49,8 @@ class MemberDecisions:
         return support
 
     def _decisions(self, member: Member, points: Points) -> Floats:
-        svm, support = member.svm, self._viewed_support(member)
+        svm = member.svm
+        support = self._viewed_support(member)
         blocks = (svm.kernel.between(support, points[rows]) for rows in svm.row_blocks(len(points)))
         return np.hstack([svm.oriented(svm.decisions(values))[:, 0] for values in blocks])
 

@@ -100,7 +100,8 @@ def read_members(parts: StoredParts, shape: ModelShape) -> tuple[Points, tuple[M
 
 def _read_views(parts: StoredParts) -> tuple[dict[int, View], dict[int, Partition]]:
     """Both by their place in the file's list."""
-    views, partitions = {}, {}
+    views = {}
+    partitions = {}
     for place, name in enumerate(decoded(list[str], parts.header["views"])):
         if name == _PARTITION:
             partitions[place] = parts.record(f"view{place}", Partition)
@@ -150,7 +151,8 @@ def _read_svms(parts: StoredParts, shape: ModelShape, vectors: int) -> Iterator[
     coefficients = _read_coefficients(parts, rivals * len(support), shape.memory)
     end = 0
     for place, keys in enumerate(members):
-        start, end = end, end + int(bounds[place, -1])
+        start = end
+        end = end + int(bounds[place, -1])
         kernel = decoded(Kernel, keys["kernel"])
         require(kernel.is_sound)
         yield SvmBatch(

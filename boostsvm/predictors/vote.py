@@ -67,9 +67,11 @@ class Vote(SvmPool, name="vote"):
         if Keep.DECISIONS in keep:
             numbers += self.classes**2
         if len(self._batches) > _FEW_BATCHES:
-            over_batches, within_batch = workers, workers.single()
+            over_batches = workers
+            within_batch = workers.single()
         else:
-            over_batches, within_batch = workers.single(), workers
+            over_batches = workers.single()
+            within_batch = workers
         for rows in spans(len(points), BLOCK_OUTPUTS // (len(self.members) * max(1, numbers))):
             outputs = partial(
                 self._batch_outputs, points=points[rows], keep=keep, workers=within_batch

@@ -43,7 +43,8 @@ def figure_lines(figures: Mapping[str, Any] | None) -> list[str]:
 
 
 def _tuning_text(model: TrainedModel) -> str:
-    tuned, settings = model.tuned, model.settings
+    tuned = model.tuned
+    settings = model.settings
     assert tuned is not None
     rate = f"{tuned.metric} {rate_text(tuned.rate)}"
     if settings.class_weight or settings.balance:
@@ -53,7 +54,8 @@ def _tuning_text(model: TrainedModel) -> str:
 
 def _model_fields(model: TrainedModel, facts: Mapping[str, Any]) -> dict[str, object]:
     """`facts` are the model's overview."""
-    origin, title = model.origin, model.method.title
+    origin = model.origin
+    title = model.method.title
     fields: dict[str, object] = {
         "Method": title if model.schema.classes else title.replace("SVM", "SVR"),
         "Data": f"{origin.name}, {origin.rows} rows",

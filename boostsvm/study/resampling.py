@@ -60,9 +60,11 @@ class CrossValidation(Resampling):
     def __init__(
         self, folds: int, repeats: int, seed: int, grouping: Grouping | None = None
     ) -> None:
-        self._folds, self._seed = folds, seed
+        self._folds = folds
+        self._seed = seed
         self._splitter = Splitter.of(grouping)
-        self.caption = f"mean ± sd over {f'{repeats} x ' * (repeats > 1)}{folds} folds"
+        count = f"{repeats} x {folds}" if repeats > 1 else folds
+        self.caption = f"mean ± sd over {count} folds"
         self.held_together = None if grouping is None else grouping.how
         self.test_to_train = 1 / (folds - 1)
         self.identity = ["folds", folds, seed]
@@ -94,9 +96,11 @@ class Holdout(Resampling):
         self.held_together = None if grouping is None else grouping.how
         self.identity = ["holdout", self._size, seed]
         self.splits = [Split(repeat, 0) for repeat in range(repeats)]
-        kind, percent = "random" if data.is_regression else "stratified", f"{100 * share:g}%"
+        kind = "random" if data.is_regression else "stratified"
+        percent = f"{100 * share:g}%"
         if repeats == 1:
-            self.caption, self.test_to_train = f"on one {kind} holdout of {percent}", None
+            self.caption = f"on one {kind} holdout of {percent}"
+            self.test_to_train = None
         else:
             self.caption = f"mean ± sd over {repeats} {kind} holdouts of {percent}"
             row_splits = (self._row_split(data.strata, repeat) for repeat in range(repeats))
@@ -111,10 +115,13 @@ class Holdout(Resampling):
 
 
 class GivenTest(Resampling):
-    caption, test_to_train = "on the given test set", None
+    caption = "on the given test set"
+    test_to_train = None
 
     def __init__(self, fingerprint: str, test: Dataset | None = None) -> None:
-        self._test, self.identity, self.splits = test, ["test", fingerprint], [Split(0, 0)]
+        self._test = test
+        self.identity = ["test", fingerprint]
+        self.splits = [Split(0, 0)]
 
     def rows(self, data: Dataset, split: Split) -> tuple[Dataset, Dataset]:
         assert self._test is not None

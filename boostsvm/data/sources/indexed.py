@@ -40,7 +40,9 @@ def entries_in_known_columns(
     if is_unseen.any():
         unseen_norms += np.bincount(rows[is_unseen], values[is_unseen] ** 2, row_count)
         kept = ~is_unseen
-        rows, columns, values = rows[kept], columns[kept], values[kept]
+        rows = rows[kept]
+        columns = columns[kept]
+        values = values[kept]
     return assemble(rows, columns, values, (row_count, len(known))), unseen_norms
 
 

@@ -25,7 +25,8 @@ def check_row_order(frame: Any, **per_row_values: Any) -> None:
         index = _pandas_index(values)
         if index is None or index.equals(frame_index):
             continue
-        keys, frame_keys = index.tolist(), frame_index.tolist()
+        keys = index.tolist()
+        frame_keys = frame_index.tolist()
         if keys != frame_keys and Counter(keys) == Counter(frame_keys):
             raise BoostSVMError(
                 f"{name} has the DataFrame's index in another order; give {name}.loc[X.index] "

@@ -8,7 +8,8 @@ from boostsvm.support.stored_parts import StoredParts
 
 def _from_version_1(parts: StoredParts) -> None:
     """It had one kernel for all members, and a row of `stretch` for each that had a view."""
-    header, settings = parts.header, parts.header["settings"]
+    header = parts.header
+    settings = parts.header["settings"]
     shared = {"name": settings["kernel"], "degree": settings["degree"], "coef0": settings["coef0"]}
     header["given"] = []
     header["views"] = []
@@ -24,7 +25,8 @@ def _from_version_1(parts: StoredParts) -> None:
 
 def _from_version_2(parts: StoredParts) -> None:
     """It had only our own methods and no cell members. Its arrays told the kind of predictor."""
-    header, arrays = parts.header, parts.arrays
+    header = parts.header
+    arrays = parts.arrays
     header["title"] = built_in_method(header["method"]).title
     kind = "vote"
     if header["method"] == "svm":

@@ -17,7 +17,8 @@ from boostsvm.support.stored_parts import (
 
 
 def write_preprocessor(preprocessor: Preprocessor, parts: StoredParts) -> None:
-    coding, scaling = preprocessor.coding, preprocessor.scaling
+    coding = preprocessor.coding
+    scaling = preprocessor.scaling
     parts.header["keeps_zeros"] = scaling is not None and scaling.keeps_zeros
     parts.header["keeps_columns"] = preprocessor.keeps_columns
     if coding is not None:

@@ -9,7 +9,8 @@ from boostsvm.support.arrays import Ints
 
 def _feature_names(model: TrainedModel, features: Ints) -> list[str]:
     """A one-hot feature is named COLUMN=CATEGORY."""
-    coding, scaling = model.preprocessor.coding, model.preprocessor.scaling
+    coding = model.preprocessor.coding
+    scaling = model.preprocessor.scaling
     names = column_names(model.schema)
     if scaling is not None:
         features = scaling.features[features]

@@ -8,7 +8,8 @@ from boostsvm.model.trained import TrainedModel
 
 def overview(model: TrainedModel) -> dict[str, Any]:
     """What `train` reports."""
-    settings, predictor = model.settings, model.predictor
+    settings = model.settings
+    predictor = model.predictor
     facts = {
         "method": model.method.name,
         "dataset": model.origin.name,

@@ -49,7 +49,8 @@ def _class_layout(svm: SvmBatch, labels: list[str], sigmoids: Sigmoids | None) -
     counts = np.diff(svm.bounds)
     # Classes that the member's draw lacked have no vectors, rank last, and are left out.
     order = np.argsort(svm.rank[:, 0])[: max(1, np.count_nonzero(counts))].tolist()
-    places, coef = [], []
+    places = []
+    coef = []
     for own in order:
         vectors = np.arange(svm.bounds[own], svm.bounds[own + 1])
         rival_slots = [other - (other > own) for other in order if other != own]
