@@ -150,6 +150,21 @@ def _overridden(stated: Protocol, asked: Protocol, settings: Settings) -> Protoc
     return stated.updated(**changes)
 
 
+def _with_variants_for_code(asked: Protocol, config: Plan) -> Protocol:
+    """The caller's MODULE:NAME stands for the config's variants of that code, if it has any.
+
+    If the caller names some of those variants too, only they run.
+    """
+    if not asked.methods:
+        return asked
+    names: list[str] = []
+    for name in asked.methods:
+        variants = [one.name for one in config.variants.values() if one.reference == name]
+        chosen = [variant for variant in variants if variant in asked.methods]
+        names += chosen or variants or [name]
+    return asked.updated(methods=list(dict.fromkeys(names)))
+
+
 def _with_code_loaded(plan: Plan, named_by_caller: set[str | None]) -> Plan:
     """Import each MODULE:NAME that is to run. A config may come from anyone, so it alone cannot."""
     variants = dict(plan.variants)
@@ -177,7 +192,7 @@ def make_plan(
     ]
     plan = Plan(
         _with_distinct_names(sources),
-        _overridden(config.protocol, asked, settings),
+        _overridden(config.protocol, _with_variants_for_code(asked, config), settings),
         config.settings,
         {**config.variants, **variants},
         settings,

@@ -345,7 +345,21 @@ def test_a_config_imports_code_only_if_the_command_names_it_too(cli, config):
     study = [*STUDY, "--config", write("c.toml", config)]
     assert "name it in --methods too" in cli(*study, status=1).err
     assert not Path("imported").exists()
-    assert "Mine" in cli(*study, "--methods", "svm,mine:Mine").out
+    cli(*study, "--methods", "svm,mine:Mine")
+    assert Path("imported").exists()
+
+
+def test_the_name_of_code_stands_for_a_configs_variants_of_it(cli):
+    tables = [f'[method.{name}]\nmethod = "{SUBSPACE}"\n' for name in ("short", "long")]
+    study = [*STUDY, "--config", write("c.toml", "rounds = 2\n".join(tables)), "--format", "json"]
+
+    def members(methods):
+        results = cli(*study, "--methods", methods).json["results"]
+        return {row["method"]: row["members"] for row in results}
+
+    assert members(f"svm,{SUBSPACE}") == {"svm": 1, "short": 2, "long": 3}
+    assert members(f"short,{SUBSPACE}") == {"short": 2}
+    assert "name it in --methods too" in cli(*study, "--methods", "short", status=1).err
 
 
 def test_objects_of_one_class_get_columns_of_their_own(cli):
