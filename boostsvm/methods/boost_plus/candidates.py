@@ -65,7 +65,9 @@ _FOR_CLASSES = (
 # These earn their time only where one SVM takes all the rows.
 _FOR_CLASSES_OF_FEW_ROWS = (
     KernelCandidate("mixed", "manhattan", 3, 8),
+    KernelCandidate("mixed", "manhattan", 0.25, 4, squared=False),
     KernelCandidate("whitened", "rbf", 0.125, 2),
+    KernelCandidate("standard", "rbf", 2, 4),
     KernelCandidate("standard", "polynomial", 1, 30),
 )
 # Many rows suit a narrow kernel.
