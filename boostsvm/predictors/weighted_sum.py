@@ -169,7 +169,8 @@ class WeightedSum(SvmPool, name="sum"):
         return ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
 
     def description(self, settings: Settings) -> Description:
-        kernels, rounds = self._kernels(), self.history.rounds
+        kernels = self._kernels()
+        rounds = self.history.rounds
         members = sum(kernel["svms"] for kernel in kernels)
         values = {
             "kernel": None if settings.lacks("kernel") else settings.kernel,

@@ -55,7 +55,8 @@ def _random_splits(
     """By try and node: a feature, and a cut between a row of low target and a row of high."""
     features = rng.integers(cells.shape[1], size=(tries, len(level.sizes)))
     low, high, between = rng.random((3, *features.shape), np.float32)
-    starts, sizes = level.starts, level.sizes
+    starts = level.starts
+    sizes = level.sizes
     first = cells[level.rows[starts + (low * sizes / 2).astype(int)], features]
     second = cells[level.rows[starts + sizes - 1 - (high * sizes / 2).astype(int)], features]
     # If the two agree, the cut parts their value from those nearer the mean.
@@ -69,7 +70,8 @@ def _split_gains(goes_right: Flags, targets: Targets, level: _Level) -> Floats:
     Both fall as Σ s² / n rises, where n is the number of rows on one side, and s is the sum of
     their targets or the count of one class among them. `goes_right` is by try and row.
     """
-    starts, sizes = level.starts, level.sizes
+    starts = level.starts
+    sizes = level.sizes
     right_sums: NDArray[Any]
     if targets.dtype.kind == "f":
         first_sums = np.arange(len(starts))
@@ -120,7 +122,8 @@ class Forest(View, name="forest"):
         by_depth: list[tuple[Ints, Floats, Ints]] = []
         nodes_so_far = 0
         while len(level.sizes):
-            depth, nodes = len(by_depth), np.arange(len(level.sizes))
+            depth = len(by_depth)
+            nodes = np.arange(len(level.sizes))
             features, cuts = _random_splits(cells, level, tries, rng)
             values = cells.take(level.rows * width + np.repeat(features, level.sizes, axis=1))
             goes_right = values > np.repeat(cuts, level.sizes, axis=1)

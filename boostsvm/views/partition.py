@@ -55,7 +55,9 @@ class Partition:
         """Also each part's rows, ascending. All parts have one size, of at most `most_rows`."""
         values = points.values
         parts = [np.arange(len(points))]
-        columns, weights, cuts = [], [], []
+        columns = []
+        weights = []
+        cuts = []
         while len(parts[0]) > most_rows:
             size = len(parts[0])
             overlap = int(min(_OVERLAP * size, _MOST_OVERLAP * most_rows))

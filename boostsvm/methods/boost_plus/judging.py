@@ -53,7 +53,9 @@ def _can_be_judged(task: Task, split: RowSplit) -> Floats:
 
 def _splits(task: Task, rows: Ints) -> list[RowSplit]:
     given = task.settings.given.get("tune_folds")
-    splitter, strata, rng = task.problem.splitter[rows], task.strata[rows], task.rng("folds", rows)
+    splitter = task.problem.splitter[rows]
+    strata = task.strata[rows]
+    rng = task.rng("folds", rows)
     count = given or _FOLDS
     wanted = given or Budget(len(rows)).judged_folds
     drawn = [splitter.folds(strata, count, rng) for _ in range(math.ceil(wanted / count))]

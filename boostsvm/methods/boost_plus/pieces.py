@@ -79,7 +79,8 @@ def local_pieces(task: Task, learner: ViewLearner, whole: Piece, part_rows: int)
 def solved_piece(
     task: Task, learner: ViewLearner, piece: Piece, tolerance: float
 ) -> Iterator[SolvedPiece]:
-    problem, views = task.problem, piece.view.views
+    problem = task.problem
+    views = piece.view.views
     rows = task.by_class(piece.table_rows)
     points = learner.seen(views, rows)
     formulation = replace(problem.formulation, tolerance=tolerance)
@@ -99,7 +100,8 @@ def solved_piece(
     }
 
     def margins(one: Solved, fold: int) -> Floats:
-        svm, held_out = one.svm, piece.splits[fold].test
+        svm = one.svm
+        held_out = piece.splits[fold].test
         found = np.empty((max(1, problem.classes - 1), len(held_out)))
         support = points[svm.support] if fold in outside else None
         for block in svm.row_blocks(len(held_out)):
@@ -113,7 +115,9 @@ def solved_piece(
 
     weights = task.row_weights[rows]
     for one in solved(seen, weights, piece.candidates, training, task.settings, piece.view.cost):
-        fold, svm, unit = folds[one.place], one.svm, problem.unit
+        fold = folds[one.place]
+        svm = one.svm
+        unit = problem.unit
         member = Member(
             replace(svm, support=rows[svm.support], coef=svm.coef * unit, rho=svm.rho * unit),
             one.cost,
@@ -123,5 +127,6 @@ def solved_piece(
             partition_views=piece.partition_views,
             part=piece.part,
         )
-        held_out, shares = piece.splits[fold].test, piece.view.column_shares
+        held_out = piece.splits[fold].test
+        shares = piece.view.column_shares
         yield SolvedPiece(one.candidate, fold, member, held_out, margins(one, fold), shares)

@@ -99,7 +99,8 @@ class Task:
         """About `size` of the rows, with the strata in proportion but no rare class thinned."""
         if len(rows) <= size:
             return rows
-        strata, rng = self.strata[rows], self.rng("sample", rows)
+        strata = self.strata[rows]
+        rng = self.rng("sample", rows)
         chosen = stratified_sample(strata, size, rng)
         counts = np.bincount(strata)
         least = int(_RARE_CLASS_SHARE * size / len(counts))

@@ -191,11 +191,13 @@ class ViewLearner:
 
     def _forest(self, standard: Views, rows: Ints) -> Forest:
         """One for each set of rows, whichever view asks first."""
-        task, key = self._task, rows.tobytes()
+        task = self._task
+        key = rows.tobytes()
         if key not in self._forests:
             is_final = len(rows) == len(task)
             trees = _FINAL_TREES if is_final else _FOLD_TREES
-            scores, targets = self.seen(standard, rows), task.problem.targets[rows]
+            scores = self.seen(standard, rows)
+            targets = task.problem.targets[rows]
             self._forests[key] = Forest.learn(scores, targets, trees, task.rng("forest", rows))
         return self._forests[key]
 

@@ -66,7 +66,8 @@ def _fold_axes(
 
 
 def _starting_scores(task: Task, rows: Ints, training_rows: int) -> Scores:
-    problem, weights = task.problem, task.loss_weights[rows]
+    problem = task.problem
+    weights = task.loss_weights[rows]
     weights = weights / weights.mean()
     if problem.classes:
         return ClassScores(problem.targets[rows], problem.classes, weights, training_rows)

@@ -123,7 +123,8 @@ class GridSearch:
         fresh = frozenset(drawn_axis() for _ in range(1 if chance() < _SINGLE_CHANCE else 2))
         if not self._set_weights:
             return [fresh]
-        sets, weights = list(self._set_weights), list(self._set_weights.values())
+        sets = list(self._set_weights)
+        weights = list(self._set_weights.values())
         earlier = self._random.choices(sets, weights, k=1 + _CHANGED_SETS)
         return [fresh, earlier[0], *map(changed, earlier[1:])]
 

@@ -68,12 +68,14 @@ class ClassScores(Scores):
         np.exp(self.values[output].clip(-_LARGEST_SCORE, _LARGEST_SCORE), out=self._odds[output])
 
     def derivatives(self, output: int, rows: slice) -> tuple[Floats, Floats, float]:
-        odds, weights = self._odds[:, rows], self._weights[rows]
+        odds = self._odds[:, rows]
+        weights = self._weights[rows]
         chances = odds[output] / odds.sum(axis=0)
         errors = (self._targets[rows] == output) - chances
         return weights * errors, weights * (chances * (1 - chances) + _LEAST_CURVATURE), 1.0
 
     def held_out_loss(self) -> float:
-        odds, targets = self._odds[:, self._held_out], self._targets[self._held_out]
+        odds = self._odds[:, self._held_out]
+        targets = self._targets[self._held_out]
         own_odds = odds[targets, np.arange(len(targets))]
         return float(self._weights[self._held_out] @ np.log(odds.sum(axis=0) / own_odds))
