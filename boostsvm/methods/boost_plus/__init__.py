@@ -1,8 +1,8 @@
 """Boost-plus: boosting over SVMs with different kernels, each judged out of fold.
 
 Boost-SVM's members share one kernel, and so their mistakes; and they are judged on rows that they
-have seen, so one that memorises looks perfect. docs/methods.md gives the whole recipe, and run.py
-follows it step by step.
+have seen, so one that memorises looks perfect. docs/boost-plus.md gives the whole recipe, and
+run.py follows it step by step.
 """
 
 from boostsvm.methods.boost_plus.budget import Budget
