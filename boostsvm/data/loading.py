@@ -75,6 +75,11 @@ def _rows(data: Data, y: Any, options: ReadOptions, schema: Schema | None, memor
     if schema is not None and hasattr(data, "to_dict") and getattr(data, "ndim", None) == 1:
         # This is one row of a pandas frame, as `frame.iloc[0]` gives it.
         data = data.to_dict()
+    if schema is not None and y is None and not options.given:
+        from boostsvm.data.sources.plain_numbers import plain_rows
+
+        if (rows := plain_rows(data, schema)) is not None:
+            return rows
     if _are_records(data):
         from boostsvm.data.sources.records import record_dataset
 

@@ -25,6 +25,8 @@ from boostsvm.views.partition import Partition
 
 # A thread looks up the cell members for at most this many rows at a time.
 _CELL_ROWS_IN_A_JOB = 1024
+# Up to this many rows take less time than starting a thread.
+_FEW_ROWS = 16
 
 
 def probabilities(log_odds: Floats, classes: int) -> Floats:
@@ -111,7 +113,7 @@ class WeightedSum(SvmPool, name="sum"):
         return terms
 
     def _summed(self, terms: Floats, weights: Floats) -> Prediction:
-        sums = np.tensordot(weights, terms, 1)
+        sums = (weights @ terms.reshape(len(terms), -1)).reshape(terms.shape[1:])
         if not self.classes:
             return Prediction(sums[0])
         chances = probabilities(sums, self.classes)
@@ -121,6 +123,8 @@ class WeightedSum(SvmPool, name="sum"):
         with_stages = Wanted.STAGES in wanted
         # A later round can take a term's weight back to 0, and then only the stages need it.
         labels = {label for label, weight in self._weights.items() if weight or with_stages}
+        if len(points) <= _FEW_ROWS:
+            workers = workers.single()
         numbers_per_row = self.path.shape[1] * self.pairs
         blocks = []
         for rows in spans(len(points), BLOCK_OUTPUTS // numbers_per_row):

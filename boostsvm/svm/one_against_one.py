@@ -92,7 +92,7 @@ class OneAgainstOne:
         start = 0
         for code in group:
             stop = start + self._sizes[code]
-            slots = [rival_slot(rival, code) for rival in group if rival != code]
+            slots = rival_slot(codes[codes != code], code)
             self.coef[slots, first_cost:, self._runs[code]] = walk.coef[:, :, start:stop]
             start = stop
         self.capped[first_cost:][walk.capped] = True

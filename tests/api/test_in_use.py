@@ -65,6 +65,22 @@ def test_one_row_of_a_frame_with_a_usual_gap_is_a_record_like_any_other(model, f
     assert model.probabilities(frame.iloc[0]) == pytest.approx(model.probabilities(frame)[:1])
 
 
+@pytest.mark.filterwarnings("ignore::boostsvm.DataWarning")
+def test_plain_numbers_take_a_shortcut_to_the_same_answers(frame):
+    numbers = frame[["dose", "age"]][:60]
+    model = boostsvm.train(numbers, frame.ill[:60], method="svm", cost=1, gamma=1)
+    # Columns in another order must be matched by the reader of tables.
+    expected = model.scores(numbers[["age", "dose"]])
+    assert np.array_equal(model.scores(numbers), expected)
+    assert np.array_equal(model.scores(pl.DataFrame(numbers.to_dict("list"))), expected)
+    by_record = np.vstack([model.scores(record) for record in numbers.to_dict("records")])
+    assert by_record == pytest.approx(expected)
+    for odd in (True, np.inf):
+        for given in ({"dose": odd, "age": 30}, numbers.assign(dose=odd)):
+            with pytest.raises(BoostSVMError, match=r"column 1 \(dose\)"):
+                model.predict(given)
+
+
 def test_records_train_the_model_of_their_frame(frame):
     rows = frame[:60]
     options = {"method": "svm", "cost": 1, "gamma": 1}
