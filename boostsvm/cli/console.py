@@ -152,7 +152,6 @@ class Console(Listener):
     """The commands' listener. If it is quiet, it prints only warnings and errors."""
 
     def __init__(self, quiet: bool) -> None:
-        self._quiet = quiet
         self.shows_notes = not quiet
         self._stage: _Stage | None = None
 
@@ -163,7 +162,7 @@ class Console(Listener):
             say(message)
 
     def note(self, message: str) -> None:
-        if not self._quiet:
+        if self.shows_notes:
             self._say(message)
 
     def warn(self, message: str) -> None:
@@ -177,7 +176,7 @@ class Console(Listener):
         self, label: str, steps: int, remedy: str = "", seconds: float = 0.0
     ) -> Iterator[Callable[[float], None]]:
         # A stage inside another one is not shown.
-        if self._quiet or self._stage or not steps:
+        if not self.shows_notes or self._stage or not steps:
             yield lambda steps: None
             return
         stage = _Stage(label, steps, remedy)
