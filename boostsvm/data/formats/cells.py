@@ -23,6 +23,9 @@ Item = TypeVar("Item")
 Kind = Literal["numbers", "categories", "text", "dates", "times"]
 # What may start a comment. A spreadsheet's #N/A and #DIV/0! are cells.
 MARKER = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//)+")
+# What messages call a frame and records, which have no file name.
+FRAME_SOURCE = "the DataFrame"
+RECORDS_SOURCE = "the records"
 # A guess looks at about this many rows.
 SAMPLE_ROWS = 200
 # A Python string for every cell would take ten times the file's size, so cells are kept joined

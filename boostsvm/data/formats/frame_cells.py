@@ -6,14 +6,12 @@ import narwhals as nw
 import numpy as np
 from narwhals.exceptions import NarwhalsError
 
-from boostsvm.data.formats.cells import Field, Table
+from boostsvm.data.formats.cells import FRAME_SOURCE, Field, Table
 from boostsvm.data.formats.text import plain_text
 from boostsvm.data.formats.values import FIRST_INEXACT_INTEGER, cell_text, cells_of, texts_of
 from boostsvm.errors import DataError, quoted
 from boostsvm.support.arrays import Floats, Ints
 
-# What messages call a frame, which has no file name.
-SOURCE = "the DataFrame"
 # Up to this many rows, reading a column takes less time than asking the frame for it.
 _FEW_ROWS = 10_000
 # Another library's error message is cut to this many characters.
@@ -35,12 +33,12 @@ def float_values(series: nw.Series[Any]) -> Floats:
     return np.asarray(numbers.to_numpy(), dtype=float)
 
 
-def check_not_nested(series: nw.Series[Any], source: str = SOURCE) -> None:
+def check_not_nested(series: nw.Series[Any], source: str = FRAME_SOURCE) -> None:
     if series.dtype.is_nested():
         raise DataError(source, f"{quoted(series.name)} holds lists or records; flatten or drop it")
 
 
-def series_field(series: nw.Series[Any], name: str | None, source: str = SOURCE) -> Field:
+def series_field(series: nw.Series[Any], name: str | None, source: str = FRAME_SOURCE) -> Field:
     """One column's cells, with the kind that its type declares."""
     check_not_nested(series, source)
     dtype = series.dtype
@@ -57,7 +55,7 @@ def series_field(series: nw.Series[Any], name: str | None, source: str = SOURCE)
     return Field(name, cells_of(python_values(series)))
 
 
-def eager(given: Any, source: str = SOURCE) -> nw.DataFrame[Any]:
+def eager(given: Any, source: str = FRAME_SOURCE) -> nw.DataFrame[Any]:
     """The caller's frame behind narwhals' common interface. A lazy frame is computed."""
     try:
         frame = nw.from_native(given)
@@ -88,7 +86,7 @@ def _float_columns(frame: nw.DataFrame[Any]) -> dict[Any, Floats]:
     return dict(zip(floats.columns, values.astype(float).T, strict=True))
 
 
-def read_frame(frame: nw.DataFrame[Any], source: str = SOURCE) -> Table:
+def read_frame(frame: nw.DataFrame[Any], source: str = FRAME_SOURCE) -> Table:
     """The frame's columns, without its index. The table's lines number the rows from 1."""
     if not len(frame) or not frame.columns:
         raise DataError(source, "it is empty; give it rows and columns")

@@ -6,14 +6,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from boostsvm.data.formats.cells import Field, Table
+from boostsvm.data.formats.cells import RECORDS_SOURCE, Field, Table
 from boostsvm.data.formats.text import plain_text
 from boostsvm.data.formats.values import FIRST_INEXACT_INTEGER, cells_of, texts_of
 from boostsvm.errors import DataError, quoted
 
 Records: TypeAlias = Sequence[Mapping[Any, Any]]
-# What messages call records, which have no file name.
-SOURCE = "the records"
 # Values of these types are cells as they are.
 _PLAIN_TYPES = {float, str, bool, type(None)}
 
@@ -22,7 +20,7 @@ def _plain_value(value: Any, name: str) -> Any:
     """NumPy's numbers become Python's, and pandas' missing time becomes None."""
     if isinstance(value, Sized) and not isinstance(value, str | bytes):
         remedy = "give a dict for each row, or a DataFrame"
-        raise DataError(SOURCE, f"{quoted(name)} holds several values; {remedy}")
+        raise DataError(RECORDS_SOURCE, f"{quoted(name)} holds several values; {remedy}")
     if isinstance(value, np.timedelta64):
         # In nanoseconds, as pandas keeps it, it would become a bare count.
         return value.astype("timedelta64[us]").item()
@@ -45,9 +43,9 @@ def _field(key: Any, values: list[Any]) -> Field:
 def record_list(given: Any) -> Records:
     records = [given] if isinstance(given, Mapping) else given
     if not all(isinstance(record, Mapping) for record in records):
-        raise DataError(SOURCE, "some are not dicts; give a dict for each row")
+        raise DataError(RECORDS_SOURCE, "some are not dicts; give a dict for each row")
     if not any(records):
-        raise DataError(SOURCE, "they are empty; give each a value for every column")
+        raise DataError(RECORDS_SOURCE, "they are empty; give each a value for every column")
     return records
 
 

@@ -6,9 +6,8 @@ from typing import Any
 import narwhals as nw
 
 from boostsvm.data.dataset import Dataset, Schema
-from boostsvm.data.formats.cells import Table
+from boostsvm.data.formats.cells import FRAME_SOURCE, Table
 from boostsvm.data.formats.frame_cells import (
-    SOURCE,
     eager,
     read_frame,
     read_index,
@@ -27,7 +26,7 @@ def _check_column_numbers(table: Table, options: ReadOptions) -> None:
     gives_number = int in map(type, (options.label, options.group, options.weight, options.time))
     if not has_names and (options.names_columns or gives_number):
         cause = "its columns are numbered from 0, but options count from 1"
-        raise DataError(SOURCE, f"{cause}; name them, as with .add_prefix('x')")
+        raise DataError(FRAME_SOURCE, f"{cause}; name them, as with .add_prefix('x')")
 
 
 def _training_rows(
@@ -41,7 +40,7 @@ def _training_rows(
     is_timed_by_level = options.time in level_names and options.time not in frame.columns
     if is_timed_by_level:
         table_options = table_options.updated(time="none")
-    data = table_rows(table, SOURCE, table_options, None, memory)
+    data = table_rows(table, FRAME_SOURCE, table_options, None, memory)
     # The reader may have left out a row of totals.
     levels = read_index(frame, data.lines - 1)
     if levels and (is_timed_by_level or (options.time is None and data.time_order is None)):
@@ -59,8 +58,8 @@ def frame_dataset(
     frame = eager(given)
     table = read_frame(frame)
     _check_column_numbers(table, options)
-    table = with_y(table, SOURCE, y, options, schema)
+    table = with_y(table, FRAME_SOURCE, y, options, schema)
     if schema is not None:
-        return replace(table_rows(table, SOURCE, options, schema, memory), name="data")
+        return replace(table_rows(table, FRAME_SOURCE, options, schema, memory), name="data")
     data = replace(_training_rows(frame, table, options, memory), name="data")
     return with_typed_classes(data, y, options, lambda rows, column: frame[rows, column].to_list())

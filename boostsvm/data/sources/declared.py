@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from boostsvm.data.dataset import Column, Dataset, Schema
 from boostsvm.data.formats import frame_cells
+from boostsvm.data.formats.cells import FRAME_SOURCE
 from boostsvm.data.formats.values import cell_text
 from boostsvm.data.groups import with_group
 from boostsvm.data.infer.drift import overall_span, with_statistics
@@ -80,7 +81,7 @@ def _column_cells(series: nw.Series[Any], column: Column) -> Floats:
     numbers = _numbers(series)
     if numbers is None:
         cause = f"{column.title} held numbers in training, but its type is now {series.dtype}"
-        raise DataError(frame_cells.SOURCE, f"{cause}; convert it to numbers")
+        raise DataError(FRAME_SOURCE, f"{cause}; convert it to numbers")
     return numbers
 
 
@@ -119,7 +120,7 @@ class DeclaredSchema:
         is_table = self.schema.kind == "table"
         features = cells if is_table else with_missing_filled(cells, self.medians)
         rows = array_dataset(features, None, "auto", self.schema, are_cells=is_table)
-        return replace(rows, source=frame_cells.SOURCE) if is_table else rows
+        return replace(rows, source=FRAME_SOURCE) if is_table else rows
 
 
 def _as_table(data: Dataset, columns: tuple[Column, ...], label_name: str) -> Dataset:
@@ -131,7 +132,7 @@ def _as_table(data: Dataset, columns: tuple[Column, ...], label_name: str) -> Da
         label=Column(len(columns), label_name),
         width=len(columns) + 1,
     )
-    return replace(data, source=frame_cells.SOURCE, schema=schema)
+    return replace(data, source=FRAME_SOURCE, schema=schema)
 
 
 def training_rows(

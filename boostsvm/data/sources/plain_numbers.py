@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from boostsvm.data.dataset import Dataset, Schema
+from boostsvm.data.formats.cells import FRAME_SOURCE, RECORDS_SOURCE
 from boostsvm.data.infer.target import later_targets
 from boostsvm.support import limits
 from boostsvm.support.arrays import Floats
@@ -55,7 +56,7 @@ def plain_rows(data: Any, schema: Schema) -> Dataset | None:
     cells = _plain_cells(data, schema)
     if cells is None:
         return None
-    source = "the records" if isinstance(data, Mapping) else "the DataFrame"
+    source = RECORDS_SOURCE if isinstance(data, Mapping) else FRAME_SOURCE
     lines = np.arange(1, len(cells) + 1)
     targets = later_targets(None, schema.classes, lines, source, [])
     return Dataset.of(source, schema, cells, targets, lines, [])

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from boostsvm.data.dataset import Dataset, Schema
-from boostsvm.data.formats.record_cells import SOURCE, read_records, record_keys, record_list
+from boostsvm.data.formats.cells import RECORDS_SOURCE
+from boostsvm.data.formats.record_cells import read_records, record_keys, record_list
 from boostsvm.data.sources.from_cells import table_rows
 from boostsvm.data.sources.typed_labels import with_typed_classes, with_y
 from boostsvm.errors import BoostSVMError
@@ -21,8 +22,8 @@ def record_dataset(
         cause = "a record goes by its columns' names, and the training columns had none"
         raise BoostSVMError(f"{cause}; give the values in their order, as in [[5.1, 3.5]]")
     records = record_list(given)
-    table = with_y(read_records(records), SOURCE, y, options, schema)
-    data = replace(table_rows(table, SOURCE, options, schema, memory), name="data")
+    table = with_y(read_records(records), RECORDS_SOURCE, y, options, schema)
+    data = replace(table_rows(table, RECORDS_SOURCE, options, schema, memory), name="data")
     if schema is not None:
         return data
 
