@@ -24,3 +24,15 @@ def test_a_stray_quote_that_makes_the_file_invalid_is_refused(closing):
     rows[3:3] = ['2.5,"up,a', "3.5,down,b", "3.5,down,b", closing]
     with pytest.raises(BoostSVMError, match="line 4: a quote that opens here"):
         boostsvm.load(write("d", "\n".join(rows)))
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", ", "])
+@pytest.mark.parametrize("quote", ["", '"'])
+@pytest.mark.parametrize("stamp", ["2024-01-{:02} 11:15:30", "{}/1/2024 9:30"])
+def test_several_time_stamps_in_a_row_are_no_libsvm_pairs(separator, quote, stamp):
+    rows = [["x", "pickup", "dropoff", "paid", "class"]]
+    for row, (x, label) in enumerate(zip(noise(), LABELS, strict=True)):
+        when = quote + stamp.format(1 + row * 11 % 28) + quote
+        rows.append([str(x), when, when, when, label])
+    data = boostsvm.load(write("d", "\n".join(map(separator.join, rows))))
+    assert data.features.T.tolist() == [noise()]

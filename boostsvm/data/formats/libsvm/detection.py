@@ -7,6 +7,8 @@ _CLOCK_TIME = re.compile(r"\d\d?:[0-5]\d(:[0-5]\d)?[,;]?")
 # A leading zero, as in 09:30 or 9:05, belongs to a time and not to a pair.
 _ZERO_PADDED = re.compile(r"0\d|\d+:0")
 _TABLE_SEPARATOR = re.compile("[,;]")
+# A date such as 2024-01-31 or 31.1.24, which no number looks like.
+_DATE = re.compile(r"\d([-/.])\w{1,9}\1\d")
 # The format is judged by the lines that lie within this many characters of the start.
 _HEAD_CHARACTERS = 100_000
 # At most this many of those lines are looked at.
@@ -26,6 +28,13 @@ def _head_lines(text: str) -> list[str]:
     return lines[:_HEAD_LINES]
 
 
+def _is_table_row(line: str, pairs: list[str]) -> bool:
+    """Whether the line has cells between commas, of which the `pairs` are only the times of day."""
+    if not _TABLE_SEPARATOR.search(line):
+        return False
+    return len(pairs) == 1 or _DATE.search(line) is not None
+
+
 def _are_times(rows: list[list[str]], pairs: list[str], has_header: bool) -> bool:
     """Whether what looks like INDEX:VALUE is 11:15, a time in a table."""
     if not all(map(_CLOCK_TIME.fullmatch, pairs)) or len(set(map(len, rows))) > 1:
@@ -43,8 +52,8 @@ def looks_like_libsvm(text: str) -> bool:
     for line in _head_lines(text):
         words = line.partition("#")[0].replace(": ", ":").split()
         pairs = list(filter(_PAIR_START.match, words))
-        is_table_row = len(pairs) == 1 and _TABLE_SEPARATOR.search(line)
-        if pairs and not is_table_row and 2 * len(pairs) >= len(words):
+        are_mostly_pairs = pairs and 2 * len(pairs) >= len(words)
+        if are_mostly_pairs and not _is_table_row(line, pairs):
             rows_of_pairs.append(words)
             all_pairs += pairs
         elif len(words) > 1 or _TABLE_SEPARATOR.search("".join(words)):
