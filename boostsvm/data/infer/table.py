@@ -22,7 +22,11 @@ from boostsvm.data.infer.roles import Roles, assign_roles
 from boostsvm.data.infer.target import (
     class_targets,
 )
-from boostsvm.data.infer.time_columns import stated_time_order, with_found_time_order
+from boostsvm.data.infer.time_columns import (
+    check_earliest_row_is_first,
+    stated_time_order,
+    with_found_time_order,
+)
 from boostsvm.data.infer.totals import leave_out_totals
 from boostsvm.data.weights import with_weights
 from boostsvm.errors import DataError, listed, option, quoted
@@ -162,9 +166,10 @@ def table_dataset(table: RawTable, options: ReadOptions) -> Dataset:
     if weights is not None:
         data = with_weights(data, weights)
     data = replace(data, subjects=roles.subjects, time_order=time_order)
-    if options.time is not None:
-        return data
     # A date that is left out or dropped still tells when each row was.
-    return with_found_time_order(
-        data, table, [raw for raw in table.columns if raw is not roles.label]
-    )
+    all_but_label = [raw for raw in table.columns if raw is not roles.label]
+    if options.time is None:
+        return with_found_time_order(data, table, all_but_label)
+    if options.time == "rows":
+        check_earliest_row_is_first(table, all_but_label)
+    return data

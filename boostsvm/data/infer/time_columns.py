@@ -20,7 +20,7 @@ from boostsvm.data.infer.dates import calendar_kind
 from boostsvm.data.infer.names import loose_name
 from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.data.infer.time_guess import likeness_in_time
-from boostsvm.errors import option
+from boostsvm.errors import DataError, option
 from boostsvm.options.settings import ReadOptions
 from boostsvm.splitting.time_order import TimeOrder, is_sorted, ranks_of
 from boostsvm.support.arrays import Floats
@@ -31,6 +31,9 @@ _TIME_NAME = re.compile(r"(unix|utc|epoch|elapsed)?[ _.-]?(date|time|date.?time|
 _BIRTH_NAME = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])")
 # A column is found only if it gives this share of the rows a time.
 _LEAST_TIMED_SHARE = 0.8
+# Rows run against a date if it falls over this many times as often as it rises from row to row.
+# That allows for a few rows out of place, and for several series one below another.
+_FALLS_PER_RISE = 9
 _HOURS_IN_DAY = 24
 
 
@@ -136,3 +139,30 @@ def with_found_time_order(data: Dataset, table: RawTable, columns: Sequence[RawC
     how = " and ".join(raw.title for raw in (best.raw, best.clock) if raw is not None)
     messages = (*data.messages, *table.notes[notes_before:])
     return replace(data, time_order=TimeOrder(times, how), messages=messages)
+
+
+def _mostly_falls(times: Floats) -> bool:
+    steps = np.diff(times[np.isfinite(times)])
+    return bool(np.count_nonzero(steps < 0) > _FALLS_PER_RISE * np.count_nonzero(steps > 0))
+
+
+def _is_calendar_time(raw: RawColumn) -> bool:
+    """A column that is only called "time" may be a countdown, or the time until an event."""
+    name = loose_name(raw.name)
+    return raw.kind == "dates" or "date" in name or "stamp" in name
+
+
+def check_earliest_row_is_first(table: RawTable, columns: Sequence[RawColumn]) -> None:
+    """Refuse to take the rows' order for their time if their dates show that the newest is first.
+
+    Every fold would then be trained on the future and tested on the past.
+    """
+    dated = [one for raw in filter(_is_calendar_time, columns) for one in _candidates(table, raw)]
+    falling = [one.raw for one in dated if _mostly_falls(one.times)]
+    any_rises = any(_mostly_falls(-one.times) for one in dated)
+    if not falling or any_rises:
+        return
+    finding = f"{falling[0].title} shows that the newest row is first"
+    cause = f"{finding}, so {option('time', 'rows')} would test on the past"
+    remedy = f"give it to {option('time')} instead, or put the earliest row first"
+    raise DataError(table.source, f"{cause}; {remedy}")

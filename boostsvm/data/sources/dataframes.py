@@ -43,7 +43,8 @@ def _training_rows(
     data = table_rows(table, FRAME_SOURCE, table_options, None, memory)
     # The reader may have left out a row of totals.
     levels = read_index(frame, data.lines - 1)
-    if levels and (is_timed_by_level or (options.time is None and data.time_order is None)):
+    may_find_time = options.time is None and data.time_order is None
+    if levels and (is_timed_by_level or may_find_time or options.time == "rows"):
         data = timed_by_index(data, levels, options)
     named_levels = [level for level in levels if level.name is not None]
     if groups_by_level:

@@ -5,7 +5,11 @@ from dataclasses import replace
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.formats.cells import Field, Table
 from boostsvm.data.infer.raw_table import RawTable
-from boostsvm.data.infer.time_columns import stated_time_order, with_found_time_order
+from boostsvm.data.infer.time_columns import (
+    check_earliest_row_is_first,
+    stated_time_order,
+    with_found_time_order,
+)
 from boostsvm.errors import quoted
 from boostsvm.options.settings import ReadOptions
 
@@ -18,6 +22,9 @@ def timed_by_index(data: Dataset, levels: list[Field], options: ReadOptions) -> 
         level.title = f"the index {quoted(level.name)}" if level.name else "the index"
     if options.time is None:
         return with_found_time_order(data, table, table.columns)
+    if options.time == "rows":
+        check_earliest_row_is_first(table, table.columns)
+        return data
     named = [level for level in table.columns if level.name == str(options.time).strip()]
     time_order = stated_time_order(table, named)
     return replace(data, time_order=time_order, messages=(*data.messages, *table.notes))

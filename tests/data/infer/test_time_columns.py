@@ -167,3 +167,42 @@ def test_a_frame_is_timed_by_a_column_or_by_its_index():
     numbered = frame.set_axis(pd.Index(SHUFFLED, name="step"))
     assert order_of(boostsvm.load(numbered)) is None
     assert order_of(boostsvm.load(numbered, time="step")) == SHUFFLED.tolist()
+
+
+NEWEST_FIRST = days(COUNT)[::-1]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        NEWEST_FIRST,
+        [day.strftime("%d/%m/%y") for day in NEWEST_FIRST.tolist()],
+        [day.strftime("%Y%m%d") for day in NEWEST_FIRST.tolist()],
+        NEWEST_FIRST[np.arange(COUNT) // 50],
+        np.tile(NEWEST_FIRST[:50], 4),
+    ],
+    ids=["days", "day first", "numbers", "four days", "four series"],
+)
+def test_the_order_of_the_rows_is_refused_as_their_time_if_the_newest_is_first(cells):
+    with pytest.raises(BoostSVMError, match=r"1 \(date\) shows that the newest row is first"):
+        loaded({"date": cells, **walks()}, time="rows", drop="date")
+    oldest_first = loaded({"date": cells[::-1], **walks()}, time="rows", drop="date")
+    assert order_of(oldest_first) == list(range(COUNT))
+
+
+def test_an_index_shows_that_the_newest_row_is_first():
+    with pytest.raises(BoostSVMError, match="the index shows that the newest row is first"):
+        boostsvm.load(pd.DataFrame(walks(), index=NEWEST_FIRST), time="rows")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"date": days(COUNT)[SHUFFLED]},
+        {"time": np.arange(COUNT)[::-1] / 2},
+        {"built": NEWEST_FIRST, "sold": days(COUNT)},
+    ],
+    ids=["unsorted", "countdown", "another date rises"],
+)
+def test_other_times_leave_the_order_of_the_rows_to_the_user(columns):
+    assert order_of(loaded({**columns, **walks()}, time="rows")) == list(range(COUNT))
