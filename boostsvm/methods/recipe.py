@@ -67,6 +67,8 @@ def repeating_options(method: Method, settings: Settings, regression: bool) -> s
     words = []
     for name, value in Recipe.of(method, settings, regression).settings.given.items():
         row = Settings.options[name]
-        if name in adapted or value not in (row.default, "c-svc"):
+        # The SVM's type has no default of its own, but C-SVC goes without saying.
+        is_default = value in (row.default, "c-svc")
+        if name in adapted or not is_default:
             words += row.words(value)
     return shlex.join(words)

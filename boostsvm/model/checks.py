@@ -78,17 +78,23 @@ def check_data(data: Dataset, settings: Settings) -> None:
         _check_nu(data, settings.nu)
 
 
+def _check_scaling_is_clear(data: Dataset, request: Settings) -> None:
+    """A given C or γ may be meant for LIBSVM rows as they are, or for scaled ones."""
+    is_given = request.cost is not None or request.gamma is not None
+    if is_given and request.scale == "auto" and data.schema.kind != "table" and needs_scaling(data):
+        cause = "its values are not scaled to [-1, 1], and C and γ hold only for one scaling"
+        remedy = f"add {option('scale', 'none')} or {option('scale', 'minmax')}"
+        raise UnclearScaling(data.source, f"{cause}; {remedy}")
+
+
 def checked_recipe(data: Dataset, method: Method, request: Settings) -> Recipe:
     check_data(data, request)
     with_defaults = method.with_defaults(request, data.strata, data.is_regression)
     recipe = Recipe.of(method, with_defaults, data.is_regression)
     if not recipe.is_ensemble:
         refuse_row_weights(data, method.name)
-    is_given = request.cost is not None or request.gamma is not None
-    if is_given and request.scale == "auto" and data.schema.kind != "table" and needs_scaling(data):
-        cause = "its values are not scaled to [-1, 1], and C and γ hold only for one scaling"
-        remedy = f"add {option('scale', 'none')} or {option('scale', 'minmax')}"
-        raise UnclearScaling(data.source, f"{cause}; {remedy}")
+    if not method.reads_columns(recipe.settings, data.features):
+        _check_scaling_is_clear(data, request)
     return recipe
 
 

@@ -65,7 +65,11 @@ class TrainedModel:
     @property
     def repeating(self) -> str:
         """The command-line options that train it again without a search."""
-        return repeating_options(self.method, self.settings, self.schema.classes is None)
+        settings = self.settings
+        if self.preprocessor.keeps_columns:
+            # No scaling was used, so none is to be named.
+            settings = settings.updated(scale=None)
+        return repeating_options(self.method, settings, self.schema.classes is None)
 
     @property
     def class_names(self) -> list[str]:

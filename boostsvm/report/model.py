@@ -140,7 +140,9 @@ def details_text(model: TrainedModel, facts: Mapping[str, Any]) -> str:
     """`facts` are the model's details."""
     fields = _model_fields(model, facts)
     if model.origin.rows:
-        fields |= {"Repeat with": facts["options"], "Seed": model.settings.seed}
+        if facts["options"]:
+            fields["Repeat with"] = facts["options"]
+        fields["Seed"] = model.settings.seed
     if facts["margin"] is not None:
         fields["Margin 2/||w||"] = f"{facts['margin']:g}"
     if facts["out_of_bag"] is not None:

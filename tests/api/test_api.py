@@ -78,7 +78,7 @@ def test_nothing_is_printed_and_no_setting_stays_changed(capfd):
         ([[1], [0]], [0, 1], {"round": 3}, "did you mean 'rounds'"),
         ([[1], [0]], [0, 1], {"label": 3}, "no named columns"),
         ([[1], [0]], ["a", None], {}, "none missing"),
-        ([[5], [0]], [0, 1], {"cost": 3}, "scale='none'"),
+        ([[5], [0]], [0, 1], {"gamma": 3}, "scale='none'"),
         (*curve(), {}, "looks continuous"),
     ],
 )

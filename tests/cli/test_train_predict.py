@@ -89,12 +89,30 @@ def test_labels_are_spelled_as_in_training_and_fractions_stay_distinct(cli):
     assert "Accuracy = 100% (60/60)" in predicted.err
 
 
-@pytest.mark.parametrize("command", [["train"], ["compare"], ["compare", "sample:sonar"]])
+@pytest.mark.parametrize(
+    "command",
+    [["train", "--method", "svm"], ["train", "-t", 2], ["compare"], ["compare", "sample:sonar"]],
+)
 @pytest.mark.parametrize("given", [["-c", 2], ["-g", 2]])
 def test_c_or_gamma_on_unscaled_data_needs_a_scaling(cli, command, given):
     refused = cli(*command, "sample:wine", *given, status=1)
     assert "--scale none or --scale minmax" in refused.err
     assert not refused.out
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ([], ""),
+        (["--scale", "standard"], ""),
+        (["-c", 2], "-c 2"),
+        (["-t", "rbf"], "--scale minmax -t rbf"),
+    ],
+)
+def test_boost_plus_names_and_needs_a_scaling_only_where_it_uses_one(cli, options, expected):
+    trained = cli("train", "sample:iris", *options, "-o", "m", "--format", "json")
+    assert trained.json["options"] == expected
+    assert ("Repeat with" in cli("inspect", "m").out) == bool(expected)
 
 
 @pytest.mark.parametrize(("name", "scale"), [("sonar", "none"), ("wine", "minmax")])
