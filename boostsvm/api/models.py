@@ -19,7 +19,7 @@ from boostsvm.data.loading import Data, is_frame
 from boostsvm.errors import BoostSVMError, counted
 from boostsvm.metrics import Metric, chosen_metric
 from boostsvm.model import evaluation
-from boostsvm.model.decision import Rule, interval_rule, rule_for
+from boostsvm.model.decision import DEFAULT_LEVEL, Rule, interval_rule, rule_for
 from boostsvm.model.file import storage
 from boostsvm.model.inspection.overview import details
 from boostsvm.model.trained import Shown, TrainedModel, without_scores
@@ -182,7 +182,7 @@ class Model:
     def intervals(
         self,
         data: Data,
-        level: float = 0.9,
+        level: float = DEFAULT_LEVEL,
         *,
         as_frame: bool = False,
         **options: Unpack[FormatKeywords],

@@ -10,6 +10,9 @@ from boostsvm.model.trained import TrainedModel
 from boostsvm.options.settings import DEFAULT_METHOD, DecisionOptions
 from boostsvm.predictors.predictor import Prediction, Wanted
 
+# Error bars hold this share of the true values, unless another is asked for.
+DEFAULT_LEVEL = 0.9
+
 
 class DecisionRule(NamedTuple):
     """Without a threshold, the likeliest class wins."""

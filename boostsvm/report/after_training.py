@@ -3,7 +3,9 @@
 import math
 import textwrap
 
+from boostsvm.errors import BoostSVMError
 from boostsvm.metrics import MSE, Metric
+from boostsvm.model.decision import DEFAULT_LEVEL, interval_rule
 from boostsvm.model.inspection.estimate import Estimate
 from boostsvm.model.trained import TrainedModel
 from boostsvm.options.settings import FormatOptions
@@ -63,7 +65,19 @@ def _as_argument(path: str) -> str:
     return f"./{path}" if path.startswith("-") else path
 
 
-def next_steps(model_path: str, data: str, layout: FormatOptions) -> str:
+def _uncertainty_options(model: TrainedModel) -> list[str]:
+    """The options of `predict` that show how sure the model is, if it can tell."""
+    if model.predictor.has_probabilities:
+        return ["--probabilities"]
+    try:
+        interval_rule(model, DEFAULT_LEVEL)
+    except BoostSVMError:
+        # It has no error bars, or too few rows for that level.
+        return []
+    return ["--interval", str(DEFAULT_LEVEL)]
+
+
+def next_steps(model: TrainedModel, model_path: str, data: str, layout: FormatOptions) -> str:
     """`layout` are the options that the training file was read with."""
     model_path = _as_argument(model_path)
     rows = ["NEW_ROWS" if data == "-" else _as_argument(data)]
@@ -75,6 +89,6 @@ def next_steps(model_path: str, data: str, layout: FormatOptions) -> str:
         [
             "Next, look inside the model; or predict, with your new rows in place of the data:",
             f"  {command_line(['inspect', model_path])}",
-            f"  {command_line(['predict', model_path, *rows])}",
+            f"  {command_line(['predict', model_path, *rows, *_uncertainty_options(model)])}",
         ]
     )

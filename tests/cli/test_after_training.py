@@ -61,3 +61,24 @@ def test_the_next_commands_run_as_they_are_printed(cli):
     assert "Support vectors" in cli(*inspect).out
     assert len(cli(*predict).lines) >= 30
     assert set(layout) <= set(predict)
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "added", "columns"),
+    [
+        (blobs(40, 2), [], ["--probabilities"], 3),
+        (blobs(40, 2), ["--method", "svm", *FIXED, "-b", 1], ["--probabilities"], 3),
+        (blobs(40, 2), ["--method", "svm", *FIXED], [], 1),
+        (curve(40), ["-s", 3], ["--interval", "0.9"], 3),
+        (curve(40), ["-s", 3, "--method", "svm", *FIXED], [], 1),
+        # Its error bars come from too few rows for that level.
+        (curve(6), ["-s", 3], [], 1),
+    ],
+)
+def test_the_next_command_asks_how_sure_the_model_is_if_it_can_tell(
+    cli, rows, options, added, columns
+):
+    said = cli("train", write_rows("d", *rows), *options, "-o", "m")
+    predict = shlex.split(said.lines[-1])[1:]
+    assert predict == ["predict", "m", "d", *added]
+    assert len(cli(*predict).lines[0].split()) == columns

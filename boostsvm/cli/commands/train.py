@@ -58,5 +58,5 @@ def command(data: str, method: str | None = None, **given: Any) -> None:
             session, data, method or DEFAULT_METHOD, given.get("output"), given.get("test")
         )
     paragraphs = [] if estimate is None else [estimate_text(estimate, model)]
-    paragraphs.append(next_steps(facts["model"], data, FormatOptions.among(given)))
+    paragraphs.append(next_steps(model, facts["model"], data, FormatOptions.among(given)))
     print_report(given, facts, training_text(model, facts, paragraphs))
