@@ -15,6 +15,8 @@ from boostsvm.report.escaping import csv_text, printable
 from boostsvm.support.arrays import Targets, spans
 
 _BLOCK_ROWS = 1 << 16
+# A row with an interval is rounded so that the interval's width has this many significant digits.
+_WIDTH_DIGITS = 4
 # In CSV, this stands before the name of each column of numbers.
 _PREFIXES: dict[Shown, str] = {"scores": "score_", "probabilities": "p_", "intervals": ""}
 # What CSV would quote, or a spreadsheet might run.
@@ -23,6 +25,18 @@ _NEEDS_CARE = re.compile(r'[,"]|^ *[-=+@]', re.MULTILINE)
 
 def _spelled(outcome: Targets, labels: Any) -> list[Any]:
     return (outcome if labels is None else np.array(labels, dtype=object)[outcome]).tolist()
+
+
+def _rounded_to_intervals(block: Prediction) -> Prediction:
+    """Each row's prediction and ends, without the digits that its interval shows to be noise."""
+    assert block.intervals is not None
+    # An interval of no width keeps every digit.
+    widths = np.maximum(np.ptp(block.intervals, axis=1), np.finfo(float).tiny)
+    decimals = (_WIDTH_DIGITS - 1 - np.floor(np.log10(widths))).astype(int).tolist()
+    columns = (block.outcome, *block.intervals.T)
+    # Unlike NumPy's, Python's round gives a number that prints short at any size.
+    outcome, *ends = (list(map(round, column.tolist(), decimals)) for column in columns)
+    return block._replace(outcome=np.array(outcome), intervals=np.column_stack(ends))
 
 
 def _csv_cells(texts: list[str]) -> list[str]:
@@ -55,9 +69,11 @@ class TextPredictions:
         return [_spelled(block.outcome, self._labels)]
 
     def add(self, block: Prediction) -> None:
+        if self._shown == "intervals":
+            block = _rounded_to_intervals(block)
         texts = self._texts(block)
         numbers = self._model.numbers(block, self._shown).T.tolist()
-        # An interval's ends need all the digits that its prediction has.
+        # Six digits in all could make an interval's ends equal, if they are far from 0.
         number_format = "{}" if self._shown == "intervals" else "{:.6g}"
         line = self.separator.join(["{}"] * len(texts) + [number_format] * len(numbers)) + "\n"
         self._write("".join(map(line.format, *texts, *numbers)))

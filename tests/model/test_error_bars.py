@@ -2,11 +2,11 @@
 
 import csv
 import io
-import json
 
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import write_rows
 
 import boostsvm
 from boostsvm import BoostSVMError
@@ -127,18 +127,34 @@ def test_refusals(model):
         boostsvm.train(X, y > 0, method="svm", cost=1, gamma=1).intervals(X)
 
 
-def test_the_command_writes_every_digit_in_every_format(cli, tmp_path):
+@pytest.mark.parametrize(("unit", "offset"), [(1, 1e7), (1e-9, 0), (1e9, 0)])
+def test_text_has_the_digits_that_an_interval_warrants_and_json_has_all(cli, unit, offset):
     X, y = noisy_on_the_right(80, 0)
-    table = pd.DataFrame(X, columns=list("abc")).assign(y=y + 1e7)
-    table.to_csv(tmp_path / "rows.csv", index=False)
+    table = pd.DataFrame(X, columns=list("abc")).assign(y=unit * y + offset)
+    table.to_csv("rows.csv", index=False)
     cli("train", "rows.csv", "--task", "regression", "-o", "model")
-    expected = boostsvm.load_model("model").intervals("rows.csv", 0.8)
+    model = boostsvm.load_model("model")
+    predictions = model.predict("rows.csv")
+    intervals = model.intervals("rows.csv", 0.8)
     command = "predict", "model", "rows.csv", "--interval", "0.8"
 
     text = cli(*command)
-    assert np.array_equal(np.loadtxt(io.StringIO(text.out))[:, 1:], expected)
-    assert f"intervals = {100 * share_inside(expected, table.y):.1f}%" in text.err
+    shown = np.loadtxt(io.StringIO(text.out))
+    changes = abs(shown - np.column_stack([predictions, intervals])).max(axis=1)
+    assert (changes < 0.0005 * np.ptp(intervals, axis=1)).all()
+    assert max(map(len, text.out.split())) <= 13
+    assert f"intervals = {100 * share_inside(intervals, table.y):.1f}%" in text.err
     header, *rows = csv.reader(io.StringIO(cli(*command, "--format", "csv").out))
     assert header == ["predicted", "low", "high"]
-    assert np.array_equal(np.array(rows, dtype=float)[:, 1:], expected)
-    assert json.loads(cli(*command, "--format", "json").out)["intervals"] == expected.tolist()
+    assert np.array_equal(np.array(rows, dtype=float), shown)
+
+    assert cli(*command, "--format", "json").json["intervals"] == intervals.tolist()
+    # Without an interval, the output stands in for svm-predict's, which has every digit.
+    assert list(map(float, cli(*command[:3]).lines)) == predictions.tolist()
+
+
+def test_an_interval_of_no_width_is_not_rounded(cli):
+    data = write_rows("d", noisy_on_the_right(30, 0)[0], [0.123456789] * 30)
+    cli("train", data, "-s", 3, "-o", "m")
+    shown = np.loadtxt(cli("predict", "m", data, "--interval", 0.9).lines)
+    assert shown == pytest.approx(0.123456789, rel=1e-12)
