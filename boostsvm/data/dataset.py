@@ -89,6 +89,17 @@ class Schema:
     # The training file's encoding, unless it was Unicode.
     encoding: str | None = None
 
+    @property
+    def has_names(self) -> bool:
+        """Whether the features have names, by which the columns of new rows can be matched."""
+        return any(column.name for column in self.columns)
+
+    def feature_title(self, feature: int) -> str:
+        """What messages call the feature at that position: "column 3 (age)" or "feature 7"."""
+        if self.kind == "table":
+            return self.columns[feature].title
+        return f"feature {self.indices[feature]}"
+
 
 @dataclass(frozen=True)
 class Dataset:

@@ -15,9 +15,8 @@ def grouping_of(ids: Tokens, how: str) -> Grouping | None:
     """The rows with the same ID. A row without one stands alone. `how` is for captions."""
     # `ids.words` can hold a word twice, as where several names have one stem.
     id_codes = Tokens.of(ids.words, exact=True).codes[ids.codes]
-    is_missing = np.array(list(map(ids.markers.__contains__, ids.words)))[ids.codes]
     own_codes = -1 - np.arange(len(ids.codes))
-    return Grouping.of(np.where(is_missing, own_codes, id_codes), how)
+    return Grouping.of(np.where(ids.is_missing, own_codes, id_codes), how)
 
 
 def with_group(data: Dataset, group: PerRow[str]) -> Dataset:

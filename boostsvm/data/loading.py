@@ -123,7 +123,7 @@ def load_training(data: Data, y: Any, options: ReadOptions, workers: Workers) ->
 
 def _notes_on_ignored_names(data: Data, schema: Schema) -> list[str]:
     """A warning, if a frame's columns have names that the model cannot match them by."""
-    if any(column.name for column in schema.columns):
+    if schema.has_names:
         return []
     names = list(getattr(data, "columns", ()))
     if names == list(range(len(names))):

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from boostsvm.support.arrays import (
-    Ints,
-)
+from boostsvm.support.arrays import Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +21,11 @@ class Grouping:
         """The rows with equal keys, numbered in order of appearance; None if no key repeats."""
         _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
         return cls(firsts.argsort().argsort()[codes], how) if len(firsts) < len(keys) else None
+
+    @property
+    def count(self) -> int:
+        """The number of groups. A row that stands alone is one."""
+        return int(self.codes.max()) + 1
 
     @property
     def sharing_a_fold(self) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from boostsvm.support.arrays import Ints
+from boostsvm.support.arrays import Ints, starts_run
 
 # A group's size is ranked by its binary logarithm, which stays below this.
 _SIZE_RANKS = 64
@@ -34,8 +34,7 @@ def _main_classes(strata: Ints, groups: Ints) -> Ints:
     cells, counts = np.unique(groups * len(class_sizes) + strata, return_counts=True)
     cell_groups, cell_classes = np.divmod(cells, len(class_sizes))
     by_share = np.lexsort((-counts / class_sizes[cell_classes], cell_groups))
-    first_cells = np.flatnonzero(np.diff(cell_groups, prepend=-1))
-    return cell_classes[by_share][first_cells]
+    return cell_classes[by_share][starts_run(cell_groups)]
 
 
 def _group_strata(strata: Ints, groups: Ints) -> Ints:

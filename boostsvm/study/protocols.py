@@ -17,7 +17,7 @@ def _random_folds(data: Dataset, folds: int, protocol: Protocol, seed: int) -> C
         cause = f"its {len(data)} rows are too few for {folds} folds"
         raise DataError(data.source, f"{cause}; lower {option('folds')}")
     grouping = data.grouping()
-    if grouping is not None and (groups := int(grouping.codes.max()) + 1) < folds:
+    if grouping is not None and (groups := grouping.count) < folds:
         if "folds" in protocol.given or groups < 2:
             cause = f"{grouping.how} make {counted(groups, 'group')}, too few for {folds} folds"
             remedy = f"lower {option('folds')}, or add {option('group', 'none')}"

@@ -85,7 +85,7 @@ class Holdout(Resampling):
     ) -> None:
         self._seed = seed
         self._splitter = Splitter.of(grouping)
-        units = len(data) if grouping is None else int(grouping.codes.max()) + 1
+        units = len(data) if grouping is None else grouping.count
         self._size = round(share * units)
         if not 0 < self._size < units - (grouping is None):
             available = counted(units, "row" if grouping is None else "group")

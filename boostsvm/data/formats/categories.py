@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from boostsvm.data.formats.tokens import Tokens, number
+from boostsvm.data.formats.tokens import FIRST_INEXACT_INTEGER, Tokens, number
 from boostsvm.errors import quoted
 from boostsvm.support.arrays import Ints
 
@@ -26,8 +26,6 @@ _PLAIN_WHOLE = re.compile(r"[-+]?(0|[1-9]\d*)(\.0*)?([eE]\+?\d+)?")
 _SYMBOL = re.compile(r".{0,2}|((.)\2+)+", re.IGNORECASE)
 # So it is inside a word, as in mPa.
 _INNER_CAPITAL = re.compile(r"[a-z][A-Z]")
-# From this size on, a float cannot hold every whole number.
-_FIRST_INEXACT = 2**53
 
 
 def by_value(word: str) -> Hashable:
@@ -36,7 +34,7 @@ def by_value(word: str) -> Hashable:
     if value is None:
         return word
     # Whole numbers too long for a float are told apart by their digits.
-    return word.lstrip("+0") if abs(value) >= _FIRST_INEXACT else value
+    return word.lstrip("+0") if abs(value) >= FIRST_INEXACT_INTEGER else value
 
 
 def _by_whole_value(word: str) -> Hashable:

@@ -140,6 +140,16 @@ class Field(NamedTuple):
     def unpacked(self) -> list[str] | Floats | Tokens:
         return self.cells.unpacked() if isinstance(self.cells, JoinedCells | Sparse) else self.cells
 
+    def of_rows(self, rows: Ints) -> "Field":
+        """With the cells of those rows only."""
+        cells = self.unpacked()
+        if isinstance(cells, Tokens):
+            words = [cells.words[code] for code in cells.codes[rows]]
+            return self._replace(cells=Tokens.of(words, cells.exact))
+        if isinstance(cells, list):
+            return self._replace(cells=[cells[row] for row in rows])
+        return self._replace(cells=cells[rows])
+
     def texts(self) -> Iterator[str]:
         """The cells as they were written, without the blanks around them."""
         if isinstance(self.cells, JoinedCells):

@@ -7,8 +7,8 @@ import numpy as np
 from narwhals.exceptions import NarwhalsError
 
 from boostsvm.data.formats.cells import FRAME_SOURCE, Field, Table
-from boostsvm.data.formats.text import plain_text
-from boostsvm.data.formats.values import FIRST_INEXACT_INTEGER, cell_text, cells_of, texts_of
+from boostsvm.data.formats.tokens import FIRST_INEXACT_INTEGER
+from boostsvm.data.formats.values import cell_text, cells_of, name_text, texts_of
 from boostsvm.errors import DataError, quoted
 from boostsvm.support.arrays import Floats, Ints
 
@@ -38,7 +38,7 @@ def check_not_nested(series: nw.Series[Any], source: str = FRAME_SOURCE) -> None
         raise DataError(source, f"{quoted(series.name)} holds lists or records; flatten or drop it")
 
 
-def series_field(series: nw.Series[Any], name: str | None, source: str = FRAME_SOURCE) -> Field:
+def _series_field(series: nw.Series[Any], name: str | None, source: str = FRAME_SOURCE) -> Field:
     """One column's cells, with the kind that its type declares."""
     check_not_nested(series, source)
     dtype = series.dtype
@@ -70,7 +70,7 @@ def column_names(frame: nw.DataFrame[Any]) -> list[str | None]:
     names: list[Any] = frame.columns
     if names == list(range(len(names))):
         return [None] * len(names)
-    return [plain_text(str(name)).strip() for name in names]
+    return list(map(name_text, names))
 
 
 def _float_columns(frame: nw.DataFrame[Any]) -> dict[Any, Floats]:
@@ -95,7 +95,7 @@ def read_frame(frame: nw.DataFrame[Any], source: str = FRAME_SOURCE) -> Table:
     fields = [
         Field(name, numbers[own])
         if own in numbers
-        else series_field(frame.get_column(own), name, source)
+        else _series_field(frame.get_column(own), name, source)
         for own, name in zip(frame.columns, names, strict=True)
     ]
     return Table(fields, np.arange(1, len(frame) + 1))
@@ -111,7 +111,5 @@ def read_index(frame: nw.DataFrame[Any], rows: Ints) -> list[Field]:
         values = index.get_level_values(level)
         if name is not None or values.inferred_type in ("datetime64", "date", "period"):
             series = nw.from_native(values[rows].to_series(), series_only=True)
-            fields.append(
-                series_field(series, name if name is None else plain_text(str(name)).strip())
-            )
+            fields.append(_series_field(series, None if name is None else name_text(name)))
     return fields

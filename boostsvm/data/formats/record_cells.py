@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from boostsvm.data.formats.cells import RECORDS_SOURCE, Field, Table
-from boostsvm.data.formats.text import plain_text
-from boostsvm.data.formats.values import FIRST_INEXACT_INTEGER, cells_of, texts_of
+from boostsvm.data.formats.tokens import FIRST_INEXACT_INTEGER
+from boostsvm.data.formats.values import cells_of, name_text, texts_of
 from boostsvm.errors import DataError, quoted
 
 Records: TypeAlias = Sequence[Mapping[Any, Any]]
@@ -30,7 +30,7 @@ def _plain_value(value: Any, name: str) -> Any:
 
 
 def _field(key: Any, values: list[Any]) -> Field:
-    name = plain_text(str(key)).strip()
+    name = name_text(key)
     if _PLAIN_TYPES.issuperset(map(type, values)):
         return Field(name, cells_of(values))
     values = [_plain_value(value, name) for value in values]

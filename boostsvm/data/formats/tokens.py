@@ -11,12 +11,14 @@ from itertools import compress, count
 import numpy as np
 
 from boostsvm.support import limits
-from boostsvm.support.arrays import Floats, Ints
+from boostsvm.support.arrays import Flags, Floats, Ints
 
 # Stands for a cell that is known to be missing. No file's text holds this character.
 MISSING = "\0"
 # What people and programs write for a missing value, in small letters.
 _MARKERS = {MISSING, "", "?", "na", "n/a", "nan", "-nan", "null", "<null>", "#n/a", "<na>"}
+# From this size on, neighbouring whole numbers can round to the same float.
+FIRST_INEXACT_INTEGER = 2**53
 # The end of the message about a value that `too_large` finds.
 TOO_LARGE = f"is infinite or beyond ±{limits.MAGNITUDE:g}; correct it or remove the row"
 
@@ -75,6 +77,11 @@ class Tokens:
         """The words that stand for a missing value."""
         is_marker = map(_MARKERS.__contains__, map(str.lower, self.words))
         return {MISSING} if self.exact else set(compress(self.words, is_marker))
+
+    @property
+    def is_missing(self) -> Flags:
+        """For each row, whether its word stands for a missing value."""
+        return np.array(list(map(self.markers.__contains__, self.words)))[self.codes]
 
 
 def _unquoted(cell: str) -> str:

@@ -12,8 +12,6 @@ from boostsvm.data.formats.text import plain_text
 from boostsvm.options.declaration import number_text
 from boostsvm.support.arrays import Floats
 
-# From this size on, neighbouring whole numbers can round to the same float.
-FIRST_INEXACT_INTEGER = 2**53
 # The types of a numeric column's values. None is an empty cell, and bool is a category.
 _NUMBER_TYPES = {float, int, type(None)}
 
@@ -34,6 +32,11 @@ def cell_text(value: Any) -> str:
     if isinstance(value, timedelta):
         return _duration_text(value)
     return "" if value is None else str(value).replace(JOINT, "\ufffd")
+
+
+def name_text(name: object) -> str:
+    """A column's name as a CSV file's header would have it."""
+    return plain_text(str(name)).strip()
 
 
 def as_numbers(values: Sequence[Any]) -> Floats | None:

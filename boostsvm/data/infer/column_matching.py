@@ -123,5 +123,6 @@ def _by_position(table: RawTable, schema: Schema) -> MatchedColumns:
 
 
 def matched_columns(table: RawTable, schema: Schema) -> MatchedColumns:
-    both_have_names = table.has_names and any(column.name for column in schema.columns)
-    return _by_name(table, schema) if both_have_names else _by_position(table, schema)
+    if table.has_names and schema.has_names:
+        return _by_name(table, schema)
+    return _by_position(table, schema)

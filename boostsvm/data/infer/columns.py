@@ -15,13 +15,13 @@ from boostsvm.data.formats.cells import Field, Kind, Sparse, sampled
 from boostsvm.data.formats.numerals import COULD_BE_NUMBER, is_number, number_in, respelled
 from boostsvm.data.formats.quantities import is_money
 from boostsvm.data.formats.tokens import MISSING, TOO_LARGE, Tokens, number, too_large
-from boostsvm.data.infer import dates
+from boostsvm.data.infer import dates, durations
 from boostsvm.data.infer.number_format import DecimalEvidence
 from boostsvm.data.infer.stray_text import is_meant_as_numbers
 from boostsvm.data.infer.units import without_unit
 from boostsvm.errors import DataError, option, quoted
 from boostsvm.options.declaration import number_text
-from boostsvm.support.arrays import Flags, Floats, Ints, distinct
+from boostsvm.support.arrays import Floats, Ints, distinct
 
 if TYPE_CHECKING:
     from boostsvm.data.infer.raw_table import RawTable
@@ -51,19 +51,6 @@ class _ParsedCells(NamedTuple):
     values: Floats
     # The rows whose cell is neither a number nor missing.
     text_rows: Ints
-
-
-def field_rows(field: Field, rows: Ints) -> Field:
-    """The field with the cells of those rows only."""
-    cells = field.unpacked()
-    if len(rows) == len(cells.codes if isinstance(cells, Tokens) else cells):
-        return field
-    if isinstance(cells, Tokens):
-        words = [cells.words[code] for code in cells.codes[rows]]
-        return field._replace(cells=Tokens.of(words, cells.exact))
-    if isinstance(cells, list):
-        return field._replace(cells=[cells[row] for row in rows])
-    return field._replace(cells=cells[rows])
 
 
 def _plain_numbers(cells: list[str], decimal: str) -> Floats | None:
@@ -107,7 +94,7 @@ class RawColumn:
         return RawColumn(self.position, self._field, self._table, unit)
 
     def of_rows(self, rows: Ints) -> "RawColumn":
-        return RawColumn(self.position, field_rows(self._field, rows), self._table, self.unit)
+        return RawColumn(self.position, self._field.of_rows(rows), self._table, self.unit)
 
     @property
     def named_field(self) -> Field:
@@ -149,12 +136,6 @@ class RawColumn:
         """The distinct words that are not missing, in the file's order."""
         tokens = self.tokens
         return list(filterfalse(tokens.markers.__contains__, dict.fromkeys(tokens.words)))
-
-    @property
-    def is_missing(self) -> Flags:
-        """For each row, whether its cell is a marker of a missing value."""
-        tokens = self.tokens
-        return np.array(list(map(tokens.markers.__contains__, tokens.words)))[tokens.codes]
 
     def cell(self, row: int) -> str:
         written = self._written
@@ -218,7 +199,7 @@ class RawColumn:
     def hours_where_given(self) -> Floats:
         """Each row's time of day or duration, with NaN for any other cell."""
         tokens = self.tokens
-        return np.array(list(map(dates.hours, tokens.words)), dtype=float)[tokens.codes]
+        return np.array(list(map(durations.hours, tokens.words)), dtype=float)[tokens.codes]
 
     # What the column is like.
 
@@ -287,7 +268,7 @@ class RawColumn:
 
     def hours(self, remedy: str) -> Floats:
         values = self.hours_where_given
-        unread_rows = np.flatnonzero(np.isnan(values) & ~self.is_missing)
+        unread_rows = np.flatnonzero(np.isnan(values) & ~self.tokens.is_missing)
         if len(unread_rows):
             raise self._cell_error(int(unread_rows[0]), f"is not a time; {remedy}")
         return values

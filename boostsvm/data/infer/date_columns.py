@@ -9,7 +9,7 @@ import numpy as np
 from boostsvm.data.formats.tokens import Tokens
 from boostsvm.data.infer.calendar_days import day_number
 from boostsvm.data.infer.columns import RawColumn
-from boostsvm.data.infer.dates import hours
+from boostsvm.data.infer.durations import hours
 from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.errors import DataError, option, quoted
 from boostsvm.options.settings import DATE_ORDERS
@@ -86,7 +86,7 @@ def date_readings(raw: RawColumn, order: str | None) -> list[Dates]:
     clock_hours = np.array(list(map(_clock_hours, clock_words.words)), dtype=float)
     time_of_day = (clock_hours[clock_words.codes] + seconds / 3600)[tokens.codes]
     ahead = np.array(list(map(_offset_hours, offset_words.words)))[offset_words.codes][tokens.codes]
-    is_unread = np.isnan(time_of_day) | raw.is_missing
+    is_unread = np.isnan(time_of_day) | raw.tokens.is_missing
     readings = []
     for one in [order] if order else DATE_ORDERS:
         days = np.array([day_number(word, one) for word in day_words.words], dtype=float)
@@ -97,7 +97,7 @@ def date_readings(raw: RawColumn, order: str | None) -> list[Dates]:
 
 def check_dates(table: RawTable, raw: RawColumn, dates: Dates, remedy: str) -> None:
     """Refuse a cell that is neither a date nor missing."""
-    unread_rows = np.flatnonzero(np.isnan(dates.days) & ~raw.is_missing)
+    unread_rows = np.flatnonzero(np.isnan(dates.days) & ~raw.tokens.is_missing)
     if len(unread_rows):
         row = int(unread_rows[0])
         kind = f"date with the {_ORDER_WORDS[dates.order]}" if dates.order else "full date"

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from boostsvm.data.dataset import DATE_PARTS, Column
+from boostsvm.data.infer.column_options import option_for
 from boostsvm.data.infer.columns import RawColumn
 from boostsvm.data.infer.date_columns import Dates, check_dates, chosen_reading, date_readings
 from boostsvm.data.infer.raw_table import RawTable
-from boostsvm.errors import listed, option
+from boostsvm.errors import listed
 from boostsvm.support.arrays import Floats
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -46,7 +47,7 @@ def _parts_that_matter(dates: Dates) -> list[str]:
 
 def date_features(table: RawTable, raw: RawColumn) -> list[tuple[Column, Floats]]:
     """For a training column. All its features have its position and its name."""
-    categorical = option("categorical", raw.position + 1)
+    categorical = option_for("categorical", raw)
     dates = _read(table, raw, None, f"add {categorical}")
     parts = _parts_that_matter(dates)
     table.notes.append(

@@ -202,11 +202,7 @@ def _is_warned_of(data: Dataset, columns: list[int]) -> bool:
 
 
 def _note(data: Dataset, columns: list[int]) -> str:
-    schema = data.schema
-    if schema.kind == "table":
-        names = [schema.columns[column].title for column in columns]
-    else:
-        names = [f"feature {schema.indices[column]}" for column in columns]
+    names = list(map(data.schema.feature_title, columns))
     if len(names) == 1:
         finding = f"{names[0]} alone gives the label exactly"
     else:

@@ -14,7 +14,7 @@ from boostsvm.data.formats.numerals import is_number
 from boostsvm.data.formats.quantities import quantity
 from boostsvm.data.formats.tokens import is_missing, number
 from boostsvm.data.infer.comments import is_numeric, is_title, is_word
-from boostsvm.data.infer.dates import hours
+from boostsvm.data.infer.durations import hours
 from boostsvm.data.infer.names import LABEL_NAME, loose_name
 from boostsvm.data.infer.stray_text import are_placeholders
 from boostsvm.support.arrays import Floats

@@ -5,6 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from boostsvm.data.infer import names
+from boostsvm.data.infer.column_options import option_for
 from boostsvm.data.infer.columns import RawColumn
 from boostsvm.data.infer.identifiers import (
     FEWEST_IDS,
@@ -16,7 +17,7 @@ from boostsvm.data.infer.identifiers import (
 from boostsvm.data.infer.names import loose_name
 from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.data.infer.subjects import FEWEST_SUBJECTS, come_in_runs, decides_label
-from boostsvm.errors import DataError, listed, option, quoted
+from boostsvm.errors import DataError, listed, quoted
 
 # Whole numbers may name records, rather than subjects, if they number this share of the rows.
 _RECORD_SHARE = 0.85
@@ -131,11 +132,6 @@ def id_doubt(column: RawColumn, is_first: bool, label: RawColumn | None) -> Doub
     return Doubt.NONE if column.declared and not is_first else _record_doubt(column, is_first)
 
 
-def _option_for(name: str, columns: list[RawColumn]) -> str:
-    numbers = [column.position + 1 for column in columns]
-    return option(name, numbers[0] if len(numbers) == 1 else ",".join(map(str, numbers)))
-
-
 def _id_question(table: RawTable, columns: list[RawColumn]) -> DataError:
     cause = "; ".join(
         f"{column.title} looks like an ID ({listed(map(quoted, column.words[:3]))}, ...)"
@@ -148,10 +144,10 @@ def _id_question(table: RawTable, columns: list[RawColumn]) -> DataError:
     to_drop = [column for column in columns if column not in to_group]
     remedies = []
     if to_group:
-        remedies.append(_option_for("group", to_group))
+        remedies.append(option_for("group", *to_group))
     if to_drop:
-        remedies.append(_option_for("drop", to_drop))
-    keep = _option_for("keep", columns)
+        remedies.append(option_for("drop", *to_drop))
+    keep = option_for("keep", *columns)
     return DataError(table.source, f"{cause}; add {' and '.join(remedies)}, or {keep} if not")
 
 
@@ -162,5 +158,5 @@ def check_doubts(table: RawTable, doubts: dict[RawColumn, Doubt]) -> None:
         raise _id_question(table, to_ask)
     to_warn = [column for column, doubt in doubts.items() if doubt is Doubt.WARN]
     for column in to_warn[:_MOST_NAMED]:
-        remedy = f"{_option_for('drop', [column])} or {_option_for('group', [column])}"
+        remedy = f"{option_for('drop', column)} or {option_for('group', column)}"
         table.notes.append(f"{column.title} is a feature; if it is an ID, add {remedy}")

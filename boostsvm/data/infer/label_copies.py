@@ -9,12 +9,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from boostsvm.data.formats.categories import categorise
+from boostsvm.data.infer.column_options import option_for
 from boostsvm.data.infer.columns import RawColumn
 from boostsvm.data.infer.giveaways import is_beyond_chance, label_again_warning
 from boostsvm.data.infer.label import says_yes_or_no
 from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.data.infer.subjects import is_label_again
-from boostsvm.errors import DataError, listed, option
+from boostsvm.errors import DataError, listed
 from boostsvm.support.arrays import Flags, Ints
 
 # With fewer rows than this, columns can look one-hot by chance.
@@ -123,31 +124,25 @@ def _one_hot_copy(label: RawColumn, features: list[RawColumn]) -> list[RawColumn
     return copy if covered >= needed else []
 
 
-def _column_numbers(columns: Iterable[RawColumn]) -> list[int]:
-    return sorted(column.position + 1 for column in columns)
-
-
 def _check_label_is_whole(table: RawTable, label: RawColumn, features: list[RawColumn]) -> None:
     """Refuse a label that is one of several one-hot columns, if the others are features."""
     siblings = _one_hot_siblings(table, label, 1) or _one_hot_siblings(table, label, 0)
     used = [column for column in siblings if column in features]
     if not used:
         return
-    all_parts = listed(_column_numbers([*siblings, label]), 30)
-    numbers = ",".join(map(str, _column_numbers(used)))
+    all_parts = listed(sorted(column.position + 1 for column in [*siblings, label]), 30)
     cause = f"columns {all_parts} spell one label, so the others give away {label.title}"
-    remedy = f"merge them into one column, or add {option('drop', numbers)} to predict it alone"
-    raise DataError(table.source, f"{cause}; {remedy} ({option('keep', numbers)} uses them)")
+    remedy = f"merge them into one column, or add {option_for('drop', *used)} to predict it alone"
+    raise DataError(table.source, f"{cause}; {remedy} ({option_for('keep', *used)} uses them)")
 
 
 def _check_no_one_hot_copy(table: RawTable, label: RawColumn, features: list[RawColumn]) -> None:
     copy = _one_hot_copy(label, features)
     if not copy:
         return
-    numbers = ",".join(map(str, _column_numbers(copy)))
     titles = listed(column.title for column in copy)
     cause = f"{titles} are the label, {label.title}, in one-hot form"
-    remedy = f"add {option('drop', numbers)} ({option('keep', numbers)} uses them)"
+    remedy = f"add {option_for('drop', *copy)} ({option_for('keep', *copy)} uses them)"
     raise DataError(table.source, f"{cause}; {remedy}")
 
 

@@ -1,5 +1,6 @@
 """The question to ask where it is unclear which column is the label."""
 
+from boostsvm.data.infer.column_options import option_for
 from boostsvm.data.infer.columns import RawColumn
 from boostsvm.data.infer.label import (
     check_not_measured,
@@ -62,7 +63,7 @@ def _needs_task(column: RawColumn, source: str) -> bool:
 
 
 def _answer(column: RawColumn, source: str, task: str) -> str:
-    label = option("label", column.position + 1)
+    label = option_for("label", column)
     if task == "auto" and _needs_task(column, source):
         return together(label, REGRESSION_OPTION)
     return label
@@ -85,6 +86,6 @@ def label_question(table: RawTable, columns: list[RawColumn], task: str) -> Ques
             remark += f", with {REGRESSION_OPTION} to predict a quantity"
         remarks.append(remark)
     if splits:
-        drop = option("drop", splits[0].position + 1)
+        drop = option_for("drop", splits[0])
         remarks.append(f"{_title(splits[0])} seems to mark a split, and {drop} leaves it out")
     return Question(table.source, "the label could be one of several columns", answers, remarks)

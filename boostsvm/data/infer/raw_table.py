@@ -1,8 +1,5 @@
 """A table whose columns have no roles yet, with what holds for all of them."""
 
-import re
-from collections.abc import Iterable
-
 import numpy as np
 
 from boostsvm.data.dataset import Schema
@@ -10,10 +7,8 @@ from boostsvm.data.formats.cells import Table
 from boostsvm.data.formats.numerals import respelled
 from boostsvm.data.formats.tokens import number
 from boostsvm.data.infer.columns import RawColumn
-from boostsvm.data.infer.names import loose_name
 from boostsvm.data.infer.number_format import NumberFormat
 from boostsvm.data.infer.units import column_unit
-from boostsvm.errors import DataError, option, quoted, suggestion
 from boostsvm.options.settings import ReadOptions
 from boostsvm.support.arrays import Ints
 
@@ -67,35 +62,3 @@ class RawTable:
             if column.name or not column.is_blank:
                 return column.position + 1
         return 0
-
-
-def _positions_named(wanted: str, names: list[str]) -> list[int]:
-    """The columns of exactly that name or, failing any, of that name in another case."""
-    exact = [place for place, name in enumerate(names) if name == wanted]
-    loose = loose_name(wanted)
-    return exact or [place for place, name in enumerate(names) if loose_name(name) == loose]
-
-
-def find_columns(table: RawTable, wanted: Iterable[str | int], option_name: str) -> list[int]:
-    """The positions of the columns that an option gives, by name or by number from 1.
-
-    An item may list several columns, between commas.
-    """
-    names = [column.name or "" for column in table.columns]
-    found: list[int] = []
-    for given in wanted:
-        item = str(given).strip()
-        named = _positions_named(item, names)
-        if re.fullmatch("[0-9]{1,9}", item) and 1 <= int(item) <= len(names):
-            found.append(int(item) - 1)
-        elif item and len(named) == 1:
-            found += named
-        elif "," in item:
-            found += find_columns(table, item.split(","), option_name)
-        else:
-            remedy = f"give a number from 1 to {len(names)}"
-            if table.has_names and not named and not item.isdigit():
-                remedy = suggestion(item, filter(None, names))
-            cause = f"{option(option_name)} {quoted(item)} does not name one column; {remedy}"
-            raise DataError(table.source, cause)
-    return found

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from boostsvm.data.infer.column_options import find_columns, option_for
 from boostsvm.data.infer.columns import RawColumn
 from boostsvm.data.infer.id_doubts import Doubt, check_doubts, id_doubt
 from boostsvm.data.infer.identifiers import REPEATED_IDS, identifier_reason
@@ -12,7 +13,7 @@ from boostsvm.data.infer.label import (
 )
 from boostsvm.data.infer.label_copies import check_label_copies
 from boostsvm.data.infer.label_question import label_question
-from boostsvm.data.infer.raw_table import RawTable, find_columns
+from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.data.infer.subject_column import guessed_subjects, stated_subjects
 from boostsvm.errors import DataError, option
 from boostsvm.options.kinds import PerRow
@@ -100,7 +101,7 @@ def _reason_to_leave_out(column: RawColumn, table: RawTable, is_first: bool) -> 
 
 
 def _left_out_text(column: RawColumn, reason: str) -> str:
-    keep = option("keep", column.position + 1)
+    keep = option_for("keep", column)
     return f"{column.title} is left out because {reason}; {keep} uses it"
 
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from boostsvm.data.dataset import Schema
 from boostsvm.data.formats.cells import Field, JoinedCells, Sheet, Table, table_width
+from boostsvm.data.formats.sizes import check_column_count
 from boostsvm.data.infer.comments import comment_rows, footnote_rows, is_lone_word, is_title
 from boostsvm.data.infer.header import Header, find_header
 from boostsvm.data.infer.orange import orange_roles, orange_rows
 from boostsvm.errors import DataError, listed, option
 from boostsvm.options.settings import FormatOptions
-from boostsvm.support import limits
 from boostsvm.support.arrays import Flags, Ints
 
 
@@ -77,8 +77,7 @@ def tabulated(sheet: Sheet, source: str, options: FormatOptions, schema: Schema 
     if not rows:
         raise DataError(source, "it has no rows; check the file")
     width = table_width(rows)
-    if width > limits.TABLE_COLUMNS:
-        raise DataError(source, f"it has over {limits.TABLE_COLUMNS:,} columns; use LIBSVM format")
+    check_column_count(width, source)
     comments = [] if options.no_comments else comment_rows(sheet, width, schema)
     prose = comments + footnote_rows(sheet, width)
     could_be_orange = options.header is not False and sheet.separator == "\t"
@@ -97,7 +96,7 @@ def tabulated(sheet: Sheet, source: str, options: FormatOptions, schema: Schema 
         raise DataError(source, "it has a header but no rows; check the file")
 
     lines = sheet.lines[is_data]
-    notes = _skipped_row_notes(sheet, is_data, header, comments, width)
+    notes = [*sheet.notes, *_skipped_row_notes(sheet, is_data, header, comments, width)]
     if schema is not None:
         notes += _empty_row_notes(sheet, lines)
     names = header.names or [""] * width

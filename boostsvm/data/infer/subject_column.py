@@ -17,7 +17,7 @@ def stated_subjects(table: RawTable, column: RawColumn, classes: Ints | None) ->
     grouping = subjects(column, classes)
     if grouping is None:
         table.notes.append(f"no value of {column.title} repeats, so it holds no rows together")
-    elif not grouping.codes.any():
+    elif grouping.count == 1:
         cause = f"{column.title} has one value, so no fold could be held out"
         raise DataError(table.source, f"{cause}; give {option('group')} another column")
     return grouping
@@ -36,7 +36,7 @@ def _grouping_note(column: RawColumn, grouping: Grouping) -> str:
     # The first and last name of the largest group show whether names were cut at the right place.
     rows = np.flatnonzero(grouping.codes == np.bincount(grouping.codes).argmax())
     ends = dict.fromkeys(quoted(column.cell(row)) for row in (rows[0], rows[-1]))
-    groups = f"{grouping.codes.max() + 1} groups, such as {' to '.join(ends)}"
+    groups = f"{grouping.count} groups, such as {' to '.join(ends)}"
     return f"{grouping.sharing_a_fold} ({groups}); {option('group', 'none')} parts them"
 
 
@@ -47,7 +47,7 @@ def guessed_subjects(
     candidates = filter(_could_name_subjects, id_columns)
     for column in sorted(candidates, key=lambda column: not has_subject_name(column)):
         grouping = subjects(column, classes)
-        if grouping is None or not grouping.codes.any():
+        if grouping is None or grouping.count == 1:
             continue
         # A whole class cannot be held out.
         if classes is None or not is_label_again(grouping.codes, classes):

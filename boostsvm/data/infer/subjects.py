@@ -93,7 +93,7 @@ def _by_stem(column: RawColumn, labels: Ints | None) -> Grouping | None:
         if grouping is None:
             return None
         is_class = labels is not None and is_label_again(grouping.codes, labels)
-        if grouping.codes.max() + 1 < FEWEST_SUBJECTS or is_class:
+        if grouping.count < FEWEST_SUBJECTS or is_class:
             continue
         counters = list(map(str.removeprefix, tokens.words, stems))
         # Where many names are all stem, and few share one, the rest meet by accident.

@@ -11,10 +11,11 @@ import numpy as np
 
 from boostsvm.data.dataset import Classes, Column, Dataset, Schema
 from boostsvm.data.formats.categories import categorise
+from boostsvm.data.infer.column_options import option_for
 from boostsvm.data.infer.columns import RawColumn
 from boostsvm.data.infer.date_features import date_features
-from boostsvm.data.infer.dates import hours
 from boostsvm.data.infer.drift import with_statistics
+from boostsvm.data.infer.durations import hours
 from boostsvm.data.infer.label import check_not_measured
 from boostsvm.data.infer.missing_codes import check_target, missing_code, missing_code_text
 from boostsvm.data.infer.raw_table import RawTable
@@ -29,7 +30,7 @@ from boostsvm.data.infer.time_columns import (
 )
 from boostsvm.data.infer.totals import leave_out_totals
 from boostsvm.data.weights import with_weights
-from boostsvm.errors import DataError, listed, option, quoted
+from boostsvm.errors import DataError, listed, quoted
 from boostsvm.options.settings import ReadOptions
 from boostsvm.support.arrays import Floats, Matrix, Targets, from_columns
 
@@ -53,11 +54,11 @@ def _check_times(table: RawTable, raw: RawColumn) -> None:
     if 1 in word_by_colons and 2 in word_by_colons:
         examples = f"{quoted(word_by_colons[1])} beside {quoted(word_by_colons[2])}"
         cause = f"{examples} in {raw.title} could start with hours or with minutes"
-        remedy = f"write all as H:MM:SS, or add {option('keep', raw.position + 1)} for hours"
+        remedy = f"write all as H:MM:SS, or add {option_for('keep', raw)} for hours"
         raise DataError(table.source, f"{cause}; {remedy}")
     example = raw.words[0]
     reading = f"{raw.title} is read as hours, {quoted(example)} as {hours(example) or 0:.4g}"
-    categorical = option("categorical", raw.position + 1)
+    categorical = option_for("categorical", raw)
     table.notes.append(f"{reading}; {categorical} makes categories of it")
 
 
@@ -72,10 +73,10 @@ def _numeric_column(
 
 
 def _feature(table: RawTable, raw: RawColumn, roles: Roles) -> tuple[Column, Floats]:
-    drop = option("drop", raw.position + 1)
+    drop = option_for("drop", raw)
     is_stated_categorical = raw.position in roles.categorical
     if not is_stated_categorical and raw.kind in ("numbers", "times"):
-        categorical = option("categorical", raw.position + 1)
+        categorical = option_for("categorical", raw)
         remedy = f"correct it (? is a missing value), or add {categorical} or {drop}"
         return _numeric_column(table, raw, roles, remedy)
     categories, codes, remark = categorise(raw.tokens, as_spelled=is_stated_categorical)

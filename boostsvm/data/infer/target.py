@@ -31,7 +31,7 @@ def _are_uneven(counts: Ints) -> bool:
     return bool(counts.max() > _UNEVEN_RATIO * counts.min())
 
 
-def looks_continuous(values: Floats, counts: Ints) -> bool:
+def _looks_continuous(values: Floats, counts: Ints) -> bool:
     """Whether sorted distinct numbers, met so many times each, are measurements, not classes."""
     are_whole = bool(np.all(values == np.floor(values)))
     are_mostly_unique = counts.sum() < 2 * len(values)
@@ -55,13 +55,13 @@ def continuous_target_error(source: str, values: Floats) -> DataError:
 def check_not_continuous(source: str, values: Floats) -> None:
     """For labels, such as "5 mg" or "1:30", that are numbers but are not spelled as plain ones."""
     levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    if looks_continuous(levels, counts):
+    if _looks_continuous(levels, counts):
         raise continuous_target_error(source, levels)
 
 
 def check_classes(source: str, counts: Ints, values: Floats | None, task: str) -> None:
     """Refuse what cannot be classified. `values` are the labels, if they are all numbers."""
-    if task == "auto" and values is not None and looks_continuous(values, counts):
+    if task == "auto" and values is not None and _looks_continuous(values, counts):
         raise continuous_target_error(source, values)
     if len(counts) > limits.CLASSES:
         cause = f"it has {len(counts):,} classes, over the limit of {limits.CLASSES}"

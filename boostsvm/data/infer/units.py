@@ -11,7 +11,7 @@ from boostsvm.data.formats.cells import Field
 from boostsvm.data.formats.numerals import is_number
 from boostsvm.data.formats.quantities import Quantity, quantity
 from boostsvm.data.formats.tokens import Tokens, is_missing
-from boostsvm.data.infer import dates
+from boostsvm.data.infer.durations import is_surely_time
 from boostsvm.data.infer.stray_text import MANY_NUMBERS, is_stray_text
 
 # 007 is a code, whatever follows it.
@@ -70,7 +70,7 @@ def column_unit(field: Field, stated_missing: Container[str]) -> str | None:
         elif not is_missing(cell) and cell not in stated_missing:
             others.append(cell)
     # "2h" beside "2h 30m" is a duration. One "5more" among plain numbers has no unit.
-    if any(map(dates.is_surely_time, others)) or len(in_unit) < len(plain_numbers):
+    if any(map(is_surely_time, others)) or len(in_unit) < len(plain_numbers):
         return None
     if _are_codes(list(in_unit.values())):
         return None

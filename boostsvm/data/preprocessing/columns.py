@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from boostsvm.data.dataset import Schema
+from boostsvm.data.preprocessing.imputation import with_missing_filled
 from boostsvm.support import limits
-from boostsvm.support.arrays import Flags, Matrix, is_dense, stored_values
+from boostsvm.support.arrays import Flags, Matrix
 
 # This stands for a missing cell. Unlike NaN it can be sorted, compared and stored in a model.
 MISSING = -limits.MAGNITUDE
@@ -21,20 +22,13 @@ class ColumnKinds:
 
     @classmethod
     def of(cls, schema: Schema) -> "ColumnKinds":
-        if schema.kind != "table":
-            titles = tuple(f"feature {index}" for index in schema.indices.tolist())
-            return cls(titles, np.zeros(len(titles), dtype=bool))
-        is_category = [column.categories is not None for column in schema.columns]
-        return cls(tuple(column.title for column in schema.columns), np.array(is_category, bool))
+        if schema.kind == "table":
+            is_category = np.array([one.categories is not None for one in schema.columns], bool)
+        else:
+            is_category = np.zeros(len(schema.indices), dtype=bool)
+        return cls(tuple(map(schema.feature_title, range(len(is_category)))), is_category)
 
 
 def with_gaps_marked(cells: Matrix) -> Matrix:
     """With `MISSING` in place of NaN."""
-    is_missing = np.isnan(stored_values(cells))
-    if not is_missing.any():
-        return cells
-    if is_dense(cells):
-        return np.where(is_missing, MISSING, cells)
-    marked = cells.copy()
-    marked.data[is_missing] = MISSING
-    return marked
+    return with_missing_filled(cells, np.broadcast_to(MISSING, cells.shape[1]))

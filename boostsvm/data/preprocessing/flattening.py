@@ -17,7 +17,7 @@ _FLAT_SHARE = 0.05
 class _Stray(NamedTuple):
     """The farthest stray value of a column."""
 
-    # The share of the column's range that its other values fill.
+    # The share of the column's range that its other values fill. Strays are sorted by this.
     share_left: float
     row: int
     # The span of those other values.
@@ -37,11 +37,6 @@ def _flattening_stray(values: Floats) -> _Stray | None:
     return _Stray((high - low) / whole_range, row, low, high)
 
 
-def _title(data: Dataset, column: int) -> str:
-    schema = data.schema
-    return schema.columns[column].title if schema.columns else f"feature {schema.indices[column]}"
-
-
 def flattening_note(data: Dataset) -> str | None:
     """A warning that names the worst such value, if scaling these rows would meet any."""
     columns = data.measured_columns.tolist()
@@ -50,12 +45,13 @@ def flattening_note(data: Dataset) -> str | None:
     if not strays:
         return None
     (stray, column), *others = strays
+    title = data.schema.feature_title
     value = number_text(data.features[stray.row, column])
     note = (
-        f"{value} in line {data.lines[stray.row]} flattens {_title(data, column)}: once it is "
+        f"{value} in line {data.lines[stray.row]} flattens {title(column)}: once it is "
         f"scaled, an SVM can hardly tell its usual values apart ({stray.low:g} to {stray.high:g})"
     )
     if others:
-        note += f", and likewise {listed((_title(data, column) for _, column in others), 3)}"
+        note += f", and likewise {listed((title(column) for _, column in others), 3)}"
     as_missing = f"add {option('missing', value)}, " if data.schema.columns else ""
     return f"{note}; correct it, {as_missing}or use boost-plus, which withstands such values"

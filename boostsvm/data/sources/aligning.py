@@ -40,10 +40,6 @@ def _meaning(column: Column) -> tuple[bool, str | None, str | None]:
     return column.categories is None, column.unit, column.date_part
 
 
-def _has_names(columns: tuple[Column, ...]) -> bool:
-    return any(column.name for column in columns)
-
-
 def _named_apart(column: Column) -> Column:
     """The features of a date share their column's name, so each needs one of its own."""
     return replace(column, name=column.feature_name) if column.date_part else column
@@ -53,7 +49,7 @@ def _table_features(data: Dataset, schema: Schema) -> Matrix | None:
     """A table's features in the schema's columns, or None if they hold other kinds of value."""
     own = data.schema.columns
     places = list(range(len(own)))
-    if _has_names(own) and _has_names(schema.columns):
+    if data.schema.has_names and schema.has_names:
         wanted = [_named_apart(column) for column in schema.columns]
         found = places_by_name(wanted, [_named_apart(column).name for column in own])
         places = require_places(schema.columns, found, data.source)

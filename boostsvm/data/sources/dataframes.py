@@ -7,14 +7,9 @@ import narwhals as nw
 
 from boostsvm.data.dataset import Dataset, Schema
 from boostsvm.data.formats.cells import FRAME_SOURCE, Table
-from boostsvm.data.formats.frame_cells import (
-    eager,
-    read_frame,
-    read_index,
-)
-from boostsvm.data.sources.frame_index import grouped_by_index, grouped_by_level
+from boostsvm.data.formats.frame_cells import eager, read_frame, read_index
+from boostsvm.data.sources.frame_index import grouped_by_index, grouped_by_level, timed_by_index
 from boostsvm.data.sources.from_cells import table_rows
-from boostsvm.data.sources.index_times import timed_by_index
 from boostsvm.data.sources.typed_labels import with_typed_classes, with_y
 from boostsvm.errors import DataError
 from boostsvm.options.settings import ReadOptions
@@ -35,9 +30,12 @@ def _training_rows(
     """The table's rows, with the subjects and the times that the frame's index gives them."""
     index = nw.maybe_get_index(frame)
     level_names = [] if index is None else [name for name in index.names if name is not None]
-    groups_by_level = options.group in level_names and options.group not in frame.columns
-    table_options = options.updated(group="none") if groups_by_level else options
+    is_grouped_by_level = options.group in level_names and options.group not in frame.columns
     is_timed_by_level = options.time in level_names and options.time not in frame.columns
+    # The table has no column for an option that names a level.
+    table_options = options
+    if is_grouped_by_level:
+        table_options = table_options.updated(group="none")
     if is_timed_by_level:
         table_options = table_options.updated(time="none")
     data = table_rows(table, FRAME_SOURCE, table_options, None, memory)
@@ -47,7 +45,7 @@ def _training_rows(
     if levels and (is_timed_by_level or may_find_time or options.time == "rows"):
         data = timed_by_index(data, levels, options)
     named_levels = [level for level in levels if level.name is not None]
-    if groups_by_level:
+    if is_grouped_by_level:
         return grouped_by_level(data, named_levels[level_names.index(options.group)])
     return grouped_by_index(data, named_levels) if named_levels and options.group is None else data
 

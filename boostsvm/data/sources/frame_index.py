@@ -1,4 +1,7 @@
-"""A DataFrame's named index as an ID column: never a feature, but it holds rows together."""
+"""A DataFrame's index: never a feature, but it can name the rows' subjects and give their times.
+
+Each level of the index is a Field, with a cell for each row of the Dataset.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,11 +10,17 @@ import numpy as np
 
 from boostsvm.data.dataset import Dataset
 from boostsvm.data.formats.cells import Field, Table
-from boostsvm.data.infer.columns import RawColumn, field_rows
+from boostsvm.data.infer.columns import RawColumn
 from boostsvm.data.infer.identifiers import has_subject_name
 from boostsvm.data.infer.raw_table import RawTable
+from boostsvm.data.infer.subject_column import stated_subjects
 from boostsvm.data.infer.subjects import FEWEST_SUBJECTS, decides_label, is_label_again, subjects
-from boostsvm.errors import DataError, option, quoted
+from boostsvm.data.infer.time_columns import (
+    check_earliest_row_is_first,
+    stated_time_order,
+    with_found_time_order,
+)
+from boostsvm.errors import option, quoted
 from boostsvm.options.settings import ReadOptions
 from boostsvm.splitting.grouping import Grouping, merged
 from boostsvm.support.arrays import Ints
@@ -24,8 +33,13 @@ class _Candidate(NamedTuple):
     grouping: Grouping
 
 
-def _group_count(grouping: Grouping) -> int:
-    return int(grouping.codes.max()) + 1
+def _index_table(levels: list[Field], data: Dataset, date_order: str | None = None) -> RawTable:
+    """The levels as columns, so that the rules for a table's IDs and dates apply to them."""
+    spelling = ReadOptions(date_order=date_order)
+    table = RawTable(Table(levels, data.lines), data.source, spelling, None)
+    for level in table.columns:
+        level.title = f"the index {quoted(level.name)}" if level.name else "the index"
+    return table
 
 
 def _class_codes(data: Dataset) -> Ints | None:
@@ -34,12 +48,8 @@ def _class_codes(data: Dataset) -> Ints | None:
 
 
 def _candidates(levels: list[Field], data: Dataset) -> list[_Candidate]:
-    # A frame's lines count its rows from 1, and a row of sums may have been left out.
-    kept = [field_rows(level, data.lines - 1) for level in levels]
-    table = RawTable(Table(kept, data.lines), data.source, ReadOptions(), None)
     candidates = []
-    for level in table.columns:
-        level.title = f"the index {quoted(level.name)}"
+    for level in _index_table(levels, data).columns:
         grouping = subjects(level, _class_codes(data))
         if grouping is not None:
             candidates.append(_Candidate(level, grouping))
@@ -51,15 +61,14 @@ def _likeliest_subjects(candidates: list[_Candidate], classes: Ints | None) -> G
 
     def can_be_held_out(candidate: _Candidate) -> bool:
         is_class = classes is not None and is_label_again(candidate.grouping.codes, classes)
-        return _group_count(candidate.grouping) > 1 and not is_class
+        return candidate.grouping.count > 1 and not is_class
 
     def signs_of_subjects(candidate: _Candidate) -> tuple[bool, bool, bool]:
         """From the strongest sign to the weakest."""
-        has_one_label_each = classes is not None and decides_label(
-            candidate.grouping.codes, classes
-        )
-        are_many = _group_count(candidate.grouping) >= FEWEST_SUBJECTS
-        return has_subject_name(candidate.level), has_one_label_each, are_many
+        level, grouping = candidate
+        has_one_label_each = classes is not None and decides_label(grouping.codes, classes)
+        are_many = grouping.count >= FEWEST_SUBJECTS
+        return has_subject_name(level), has_one_label_each, are_many
 
     # On a tie, `max` takes the first, which is the outermost level.
     best = max(filter(can_be_held_out, candidates), key=signs_of_subjects, default=None)
@@ -68,14 +77,10 @@ def _likeliest_subjects(candidates: list[_Candidate], classes: Ints | None) -> G
 
 def grouped_by_level(data: Dataset, level: Field) -> Dataset:
     """With the rows held together by the level that the `group` option names."""
-    candidates = _candidates([level], data)
-    if not candidates:
-        note = f"no value of the index {quoted(level.name)} repeats, so it holds no rows together"
-        return replace(data, messages=(*data.messages, note))
-    grouping = candidates[0].grouping
-    if _group_count(grouping) == 1:
-        cause = f"the index {quoted(level.name)} has one value, so no fold could be held out"
-        raise DataError(data.source, f"{cause}; give {option('group')} another column")
+    table = _index_table([level], data)
+    grouping = stated_subjects(table, table.columns[0], _class_codes(data))
+    if grouping is None:
+        return replace(data, messages=(*data.messages, *table.notes))
     return replace(data, subjects=grouping)
 
 
@@ -90,10 +95,22 @@ def grouped_by_index(data: Dataset, levels: list[Field]) -> Dataset:
     if grouping is None or both is None:
         return data
     # An index of visits beside a column of patients would chain all the rows into one group.
-    if data.subjects is not None and _group_count(both) < FEWEST_SUBJECTS:
+    if data.subjects is not None and both.count < FEWEST_SUBJECTS:
         return data
     note = (
-        f"{grouping.how} share a fold ({_group_count(grouping)} groups); "
-        f"{option('group', 'none')} parts them"
+        f"{grouping.sharing_a_fold} ({grouping.count} groups); {option('group', 'none')} parts them"
     )
     return replace(data, subjects=both, messages=(*data.messages, note))
+
+
+def timed_by_index(data: Dataset, levels: list[Field], options: ReadOptions) -> Dataset:
+    """In the order of the level that the `time` option names, or else of one that is found."""
+    table = _index_table(levels, data, options.date_order)
+    if options.time is None:
+        return with_found_time_order(data, table, table.columns)
+    if options.time == "rows":
+        check_earliest_row_is_first(table, table.columns)
+        return data
+    named = [level for level in table.columns if level.name == str(options.time).strip()]
+    time_order = stated_time_order(table, named)
+    return replace(data, time_order=time_order, messages=(*data.messages, *table.notes))

@@ -7,11 +7,12 @@ from boostsvm.data.dataset import Schema
 from boostsvm.data.formats.categories import by_value
 from boostsvm.data.formats.cells import Field, Table
 from boostsvm.data.formats.delimited.reader import read_delimited
+from boostsvm.data.infer.column_options import find_columns
 from boostsvm.data.infer.comments import is_word
 from boostsvm.data.infer.label import is_named_as_label
 from boostsvm.data.infer.label_question import label_question
 from boostsvm.data.infer.names import loose_name
-from boostsvm.data.infer.raw_table import RawTable, find_columns
+from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.data.infer.sheet import tabulated
 from boostsvm.data.sources.unpacking import read_text
 from boostsvm.errors import DataError, counted, quoted

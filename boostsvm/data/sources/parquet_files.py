@@ -1,17 +1,10 @@
 """Datasets from Parquet files."""
 
 from boostsvm.data.dataset import Dataset, Schema
-from boostsvm.data.formats.cells import Field
 from boostsvm.data.formats.parquet import read_parquet
 from boostsvm.data.sources.frame_index import grouped_by_index
 from boostsvm.data.sources.from_cells import table_rows
 from boostsvm.options.settings import ReadOptions
-from boostsvm.support.arrays import Ints
-
-
-def _in_rows(field: Field, rows: Ints) -> Field:
-    cells = list(field.texts())
-    return field._replace(cells=[cells[row] for row in rows.tolist()])
 
 
 def parquet_dataset(
@@ -22,6 +15,6 @@ def parquet_dataset(
     # A saved index holds a subject's rows together, as it would in the DataFrame.
     if index_columns and schema is None and options.group is None and rows.subjects is None:
         # The reader may have left out a row of totals.
-        levels = [_in_rows(level, rows.lines - 1) for level in table.fields[:index_columns]]
+        levels = [level.of_rows(rows.lines - 1) for level in table.fields[:index_columns]]
         return grouped_by_index(rows, levels)
     return rows

@@ -18,7 +18,7 @@ def record_dataset(
     given: Any, y: Any, options: ReadOptions, schema: Schema | None, memory: int
 ) -> Dataset:
     """The records' rows. `schema` is that of the training data, if these are new rows."""
-    if schema is not None and not any(column.name for column in schema.columns):
+    if schema is not None and not schema.has_names:
         cause = "a record goes by its columns' names, and the training columns had none"
         raise BoostSVMError(f"{cause}; give the values in their order, as in [[5.1, 3.5]]")
     records = record_list(given)

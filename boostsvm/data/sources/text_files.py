@@ -29,8 +29,7 @@ def text_table(
     if looks_like_arff(text):
         return read_arff(text, source, memory)
     sheet = read_delimited(text, source, options.separator)
-    table = tabulated(sheet, source, options, schema)
-    return table._replace(notes=[*sheet.notes, *table.notes])
+    return tabulated(sheet, source, options, schema)
 
 
 def _is_libsvm(text: str, options: ReadOptions, schema: Schema | None) -> bool:

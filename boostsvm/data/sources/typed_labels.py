@@ -8,7 +8,7 @@ import numpy as np
 
 from boostsvm.data.dataset import Dataset, Schema
 from boostsvm.data.formats.cells import Field, Table
-from boostsvm.data.formats.values import FIRST_INEXACT_INTEGER
+from boostsvm.data.formats.tokens import FIRST_INEXACT_INTEGER
 from boostsvm.data.sources.matrices import checked_labels, label_tokens
 from boostsvm.errors import BoostSVMError, DataError, option, quoted
 from boostsvm.options.settings import ReadOptions

@@ -5,7 +5,8 @@ from functools import partial
 from boostsvm.data.dataset import Dataset, Schema, column_title
 from boostsvm.data.formats.cells import Table
 from boostsvm.data.formats.workbook.reader import read_workbook
-from boostsvm.data.infer.raw_table import RawTable, find_columns
+from boostsvm.data.infer.column_options import find_columns
+from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.data.infer.sheet import tabulated
 from boostsvm.data.sources.from_cells import table_rows
 from boostsvm.data.sources.unpacking import Content
