@@ -84,7 +84,7 @@ class Schema:
     # The decimal mark, if any number had one, and the user's markers of missing cells.
     decimal: str | None = None
     missing: tuple[str, ...] = ()
-    # The range of all training values. A table has one for each column instead.
+    # The range of all training values. It is None for a table, whose columns have their own.
     span: Span | None = None
     # The training file's encoding, unless it was Unicode.
     encoding: str | None = None
@@ -116,9 +116,10 @@ class Dataset:
     weights: Floats
     # Each row's line in its file, for messages.
     lines: Ints
-    # Each row's squared norm in features that training never saw, which kernels still need.
+    # Each row's squared norm in the LIBSVM features that training never saw. Those have no column,
+    # but they still add to the row's distance from every support vector.
     unseen_norms: Floats
-    # The reader's warnings, with both spellings of each option that they name.
+    # The reader's warnings. An option in them is spelled both as a flag and as a keyword.
     messages: tuple[str, ...] = ()
     # Which rows are of one subject, and so must share a fold.
     subjects: Grouping | None = None
@@ -132,7 +133,8 @@ class Dataset:
     is_timed_by_request: bool = False
     # How its publishers ask to be credited.
     citation: str | None = None
-    # The columns of new rows that are dates, or neither features nor the label. Subsets lose them.
+    # The columns of new rows that `predict` can pass on: dates, and all that are neither features
+    # nor the label. A subset of the rows has none.
     unused: tuple["Field", ...] = ()
 
     @classmethod
@@ -202,9 +204,10 @@ class Dataset:
 
     @property
     def measured_columns(self) -> Ints:
-        """The features that may be measurements: numbers that are seldom 0, and no date's."""
+        """The features that may be measurements: numbers, mostly not 0, not made from a date."""
         is_measured = 2 * np.ravel((self.features != 0).sum(axis=0)) > len(self)
-        if columns := self.schema.columns:
+        columns = self.schema.columns
+        if columns:
             is_measured &= [one.categories is None and not one.date_part for one in columns]
         return np.flatnonzero(is_measured)
 

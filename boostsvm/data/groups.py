@@ -15,6 +15,7 @@ def grouping_of(ids: Tokens, how: str) -> Grouping | None:
     """The rows with the same ID. A row without one stands alone. `how` is for captions."""
     # `ids.words` can hold a word twice, as where several names have one stem.
     id_codes = Tokens.of(ids.words, exact=True).codes[ids.codes]
+    # Negative codes cannot meet those of the IDs.
     own_codes = -1 - np.arange(len(ids.codes))
     return Grouping.of(np.where(ids.is_missing, own_codes, id_codes), how)
 

@@ -69,6 +69,7 @@ def _for_task(data: Dataset, options: ReadOptions) -> Dataset:
 
 
 def _rows(data: Data, y: Any, options: ReadOptions, schema: Schema | None, memory: int) -> Dataset:
+    """Hand the data to the reader for its type. `schema` is that of training, for new rows."""
     if is_stored(data, y):
         return read(data, options, schema, memory)
     check_row_order(data, y=y)
@@ -99,12 +100,13 @@ def _rows(data: Data, y: Any, options: ReadOptions, schema: Schema | None, memor
 
 
 def load_training(data: Data, y: Any, options: ReadOptions, workers: Workers) -> Dataset:
+    """The rows to train on, with their groups, weights and times. Each has a label."""
     if is_stored(data, y) and isinstance(data, Dataset):
         return _for_task(data, options)
     rows = _rows(data, y, options, None, workers.memory)
 
     def names_a_column(value: object) -> bool:
-        """The reader of a table has applied such an option already."""
+        """Whether an option names a table's column. If so, the reader has applied it."""
         return rows.schema.kind == "table" and isinstance(value, str | int) and value != "none"
 
     if not names_a_column(options.group):

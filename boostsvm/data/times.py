@@ -9,8 +9,9 @@ from boostsvm.errors import DataError, option
 from boostsvm.options.settings import ReadOptions
 from boostsvm.splitting.time_order import TimeOrder, group_starts, is_sorted
 
-# Subjects last through the period if, on average, over this share of all rows come between a
-# subject's first row and another of its own. That share is a half if all last from start to end.
+# How long subjects last is measured by the share of all rows that lie between a row and the first
+# one of its subject. Its mean is near 0 for short visits, and 0.5 if all subjects last from start
+# to end. Above this mean, they count as spanning the period.
 _LASTING_SHARE = 0.25
 
 
@@ -45,7 +46,7 @@ def _without_gaps(data: Dataset, order: TimeOrder) -> TimeOrder:
     return replace(order, times=order.times[is_known][known_above])
 
 
-def _subjects_last(data: Dataset, order: TimeOrder) -> bool:
+def _subjects_span_period(data: Dataset, order: TimeOrder) -> bool:
     """Whether the same subjects occur early and late, so that later rows have no new ones."""
     if data.subjects is None:
         return False
@@ -55,7 +56,7 @@ def _subjects_last(data: Dataset, order: TimeOrder) -> bool:
     return bool(rows_between.mean() > _LASTING_SHARE * len(data))
 
 
-def _found_order_yields(data: Dataset, order: TimeOrder) -> bool:
+def _subjects_overrule_time(data: Dataset, order: TimeOrder) -> bool:
     """Whether the subjects make a time order that nobody asked for needless, or wrong."""
     from boostsvm.data.infer.subjects import decides_label
     from boostsvm.data.infer.time_guess import likeness_in_time
@@ -67,10 +68,11 @@ def _found_order_yields(data: Dataset, order: TimeOrder) -> bool:
         return True
     # A model would know a subject's label from that subject's earlier rows.
     has_one_label_each = not data.is_regression and decides_label(data.subjects.codes, data.targets)
-    return _subjects_last(data, order) and (data.is_grouped_by_request or has_one_label_each)
+    return _subjects_span_period(data, order) and (data.is_grouped_by_request or has_one_label_each)
 
 
-def _with_subjects_parted(data: Dataset, order: TimeOrder) -> Dataset:
+def _without_subjects(data: Dataset, order: TimeOrder) -> Dataset:
+    """Subjects that span the period cannot share a fold of time, so their groups are given up."""
     assert data.subjects is not None
     finding = f"{data.subjects.how} occur both early and late in {order.how}"
     if data.is_grouped_by_request:
@@ -90,12 +92,15 @@ def _with_subjects_parted(data: Dataset, order: TimeOrder) -> Dataset:
 
 
 def with_time_settled(data: Dataset) -> Dataset:
-    """Once the rows and their groups are final: every row has a time, and the two rules agree."""
+    """Give every row a time, and settle whether time or subjects decide the folds.
+
+    The rows and their groups must be final by now.
+    """
     order = data.time_order
     if order is None:
         return data
     if not data.is_timed_by_request:
-        if _found_order_yields(data, order):
+        if _subjects_overrule_time(data, order):
             return replace(data, time_order=None)
         note = (
             f"rows that are close in {order.how} are alike, so they are held out by time; "
@@ -107,4 +112,4 @@ def with_time_settled(data: Dataset) -> Dataset:
         cause = f"{order.how} gives all rows the same time"
         raise DataError(data.source, f"{cause}; give {option('time')} another column, or none")
     data = replace(data, time_order=order)
-    return _with_subjects_parted(data, order) if _subjects_last(data, order) else data
+    return _without_subjects(data, order) if _subjects_span_period(data, order) else data

@@ -1,1 +1,1 @@
-"""Which rows may be tested against which."""
+"""Which rows may be tested against which. `splitter` decides, and the other files serve it."""

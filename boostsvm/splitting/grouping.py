@@ -11,16 +11,20 @@ from boostsvm.support.arrays import Ints
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    # From 0 without gaps, and equal for rows that must share a fold.
+    # Each row's group, numbered from 0 without gaps.
     codes: Ints
-    # For a caption, such as "repeated rows".
+    # What a caption calls the rows of a group, such as "repeated rows".
     how: str
 
     @classmethod
     def of(cls, keys: NDArray[Any], how: str) -> "Grouping | None":
         """The rows with equal keys, numbered in order of appearance; None if no key repeats."""
         _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
-        return cls(firsts.argsort().argsort()[codes], how) if len(firsts) < len(keys) else None
+        if len(firsts) == len(keys):
+            return None
+        # np.unique numbers the keys by size. The rank of a key's first row numbers them anew.
+        in_order_of_appearance = firsts.argsort().argsort()
+        return cls(in_order_of_appearance[codes], how)
 
     @property
     def count(self) -> int:
@@ -40,8 +44,10 @@ def merged(one: Grouping | None, other: Grouping | None) -> Grouping | None:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
+    # Each group of either kind is a node of a graph, and each row links its two groups.
     rows = len(one.codes)
     links = coo_array((np.ones(rows), (one.codes, rows + other.codes)), shape=(2 * rows, 2 * rows))
     parts = connected_components(links, directed=False)[1][one.codes]
     both = Grouping.of(parts, f"{one.how}, and {other.how}")
-    return both if both and both.codes.max() < one.codes.max() else one
+    # The caption names the other kind only if it has joined some groups.
+    return both if both and both.count < one.count else one

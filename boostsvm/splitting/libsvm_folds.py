@@ -48,5 +48,8 @@ def libsvm_folds(strata: Ints, class_order: list[int], folds: int, seed: int) ->
         for fold, part in enumerate(parts):
             part += rows[fold * count // folds : (fold + 1) * count // folds]
     filled = [np.array(part, dtype=np.int64) for part in parts if part]
-    # Classes of one row all land in the last fold, which could leave nothing to train on.
-    return filled if len(filled) > 1 else list(filled[0][:, None])
+    if len(filled) > 1:
+        return filled
+    # Classes of one row all land in the last fold, which leaves nothing to train on. Each row then
+    # becomes a fold of its own.
+    return list(filled[0][:, None])

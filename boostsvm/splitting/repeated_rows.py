@@ -1,7 +1,8 @@
 """Copies of a row, told apart from the honest coincidences of coarse data.
 
-In coarse data, such as answers on a short scale, different people give equal rows. Then rows that
-differ in just one column, called neighbours here, are at least as common. Copies lack neighbours.
+In coarse data, such as answers on a short scale, different people give equal rows. Near misses,
+which are rows that differ in just one column, are then at least as common. Copying makes no near
+misses. docs/folds.md lists the steps.
 """
 
 from typing import NamedTuple
@@ -13,12 +14,12 @@ from boostsvm.splitting.row_hashes import (
     Hashes,
     cell_hashes,
     column_salts,
-    have_neighbours,
+    have_near_misses,
     row_hashes,
 )
 from boostsvm.support.arrays import Ints, Matrix, columns_of, distinct, group_rows
 
-# Copies up to this share of the rows, or of a class, cannot move its score by more than that.
+# Copies are ignored up to this share of the rows, or of a class. They move a score no further.
 _HARMLESS_SHARE = 0.02
 # A class may also have this many copies by a slip in typing, as the irises do.
 _HARMLESS_COPIES = 2
@@ -26,16 +27,16 @@ _HARMLESS_COPIES = 2
 _OVERSAMPLED_SHARE = 0.25
 # In coarse data, an oversampled class has over this many times another class's share of copies.
 _TIMES_OTHER_CLASS = 2
-# In coarse data, a class with fewer different rows than this may simply have no others.
+# A class with fewer different rows than this must repeat them, even if none was copied.
 _FEWEST_DIFFERENT = 5
-# Data is coarse if over this share of its repeated rows have a neighbour. The share was 67 to 100%
+# Data is coarse if over this share of its repeated rows have a near miss. The share was 67 to 100%
 # in 24 coarse sets, and 0 to 20% in 12 sets with copies.
 _COARSE_SHARE = 0.5
-# Up to this many columns, a table is so narrow that copies often have neighbours as well.
+# Up to this many columns, a table is so narrow that copies often have near misses as well.
 _NARROW_TABLE = 10
 # A column is finely graded if two rows agree in it less often than this.
 _FINE_AGREEMENT = 0.1
-# Equal rows are copies if they are over this many times as common as their neighbours imply.
+# Equal rows are copies if they are over this many times as common as their near misses imply.
 _TIMES_CHANCE = 4
 _CAPTION = "repeated rows"
 
@@ -43,8 +44,8 @@ _CAPTION = "repeated rows"
 def _is_coarse(matrix: Matrix, hashes: Hashes) -> bool:
     different, firsts, counts = np.unique(hashes, return_index=True, return_counts=True)
     is_repeated = counts > 1
-    has_neighbour = have_neighbours(matrix[firsts], different, is_repeated)
-    return bool(np.average(has_neighbour, weights=counts[is_repeated]) > _COARSE_SHARE)
+    has_near_miss = have_near_misses(matrix[firsts], different, is_repeated)
+    return bool(np.average(has_near_miss, weights=counts[is_repeated]) > _COARSE_SHARE)
 
 
 def _equal_pairs(hashes: Hashes) -> int:
@@ -53,24 +54,28 @@ def _equal_pairs(hashes: Hashes) -> int:
 
 
 def _exceed_chance(matrix: Matrix, hashes: Hashes, needs_fine_column: bool) -> bool:
-    """Whether a narrow table has far more equal rows than its neighbours would imply."""
+    """Whether a narrow table has far more equal rows than its near misses would imply.
+
+    With `needs_fine_column`, that counts only if some column is finely graded.
+    """
     rows, width = matrix.shape
     if width > _NARROW_TABLE:
         return False
     equal_pairs = _equal_pairs(hashes)
     # By column: how often two rows agree in it, and how many pairs differ in it alone.
     agreement = np.empty(width)
-    neighbour_pairs = np.empty(width)
+    near_misses = np.empty(width)
     salts = column_salts(width)
     for place, values in enumerate(columns_of(matrix)):
         cells = cell_hashes(values, salts[place])
         agreement[place] = _equal_pairs(cells) / (rows * (rows - 1) / 2)
-        neighbour_pairs[place] = _equal_pairs(hashes - cells) - equal_pairs
+        near_misses[place] = _equal_pairs(hashes - cells) - equal_pairs
     if needs_fine_column and agreement.min() >= _FINE_AGREEMENT:
         return False
-    # Rows that agree in all other columns should agree in this one at its usual odds.
+    # Rows that agree in all other columns should agree in this one at its usual odds. So each
+    # column's near misses, times those odds, estimate the equal pairs that chance would give.
     varies = agreement < 1
-    by_chance = neighbour_pairs[varies] * agreement[varies] / (1 - agreement[varies])
+    by_chance = near_misses[varies] * agreement[varies] / (1 - agreement[varies])
     return bool(equal_pairs > _TIMES_CHANCE * (1 + by_chance.max()))
 
 
@@ -106,9 +111,10 @@ def _is_oversampled(
     own: _ClassRows, all_classes: list[_ClassRows], matrix: Matrix, hashes: Hashes
 ) -> bool:
     """Whether one class of coarse data has more equal rows than coincidences explain."""
-    # Coincidences grow with the rows, so a class with more different rows should have more.
-    usual = min(other.repeated_share for other in all_classes if other.different >= own.different)
-    if own.different < _FEWEST_DIFFERENT or own.repeated_share <= _TIMES_OTHER_CLASS * usual:
+    # Coincidences grow with the rows, so a class that is at least as varied should have as many.
+    as_varied = [other for other in all_classes if other.different >= own.different]
+    usual_share = min(other.repeated_share for other in as_varied)
+    if own.different < _FEWEST_DIFFERENT or own.repeated_share <= _TIMES_OTHER_CLASS * usual_share:
         return False
     matrix = matrix[own.rows]
     hashes = hashes[own.rows]

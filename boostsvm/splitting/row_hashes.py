@@ -44,20 +44,23 @@ def row_hashes(matrix: Matrix) -> Hashes:
 
 
 def _match_counts(wanted: Hashes, among: Hashes) -> Ints:
+    """How often each wanted hash occurs among the others."""
     among = np.sort(among)
     return np.searchsorted(among, wanted, "right") - np.searchsorted(among, wanted, "left")
 
 
-def have_neighbours(matrix: Matrix, hashes: Hashes, asked: Flags) -> Flags:
-    """Which of the `asked` rows differ from another in just one column. No two rows are equal.
+def have_near_misses(matrix: Matrix, hashes: Hashes, asked: Flags) -> Flags:
+    """Which of the `asked` rows differ from another in just one column.
 
-    A 1 that has moved to another column counts too, as one-hot columns stand for a single one.
+    The matrix must have no equal rows. A 1 that has moved to another column counts as one
+    difference, since one-hot columns stand for a single one.
     """
     rows, columns, values = entries(matrix)
     rows, columns, values = (part[values != 0] for part in (rows, columns, values))
     # For each entry, the hash that its row would have with that entry set to zero.
     without_entry = hashes[rows] - cell_hashes(values, column_salts(matrix.shape[1])[columns])
     is_asked = asked[rows]
+    # An entry always matches itself, so it takes a second match.
     other_has_other_value = _match_counts(without_entry[is_asked], without_entry) > 1
     other_has_zero = _match_counts(without_entry[is_asked], hashes) > 0
     found = np.zeros(len(hashes), dtype=bool)

@@ -21,7 +21,8 @@ from boostsvm.splitting.time_order import (
 )
 from boostsvm.support.arrays import Flags, Floats, Ints, group_rows
 
-# Rows in time order are out of a member's bag by this many blocks.
+# For bagging, rows in time order are cut into this many blocks. A row is out of a member's bag only
+# if the member drew no row of its block.
 _OUT_OF_BAG_BLOCKS = 5
 
 
@@ -78,23 +79,26 @@ class Splitter:
 
     @property
     def _several_groups(self) -> Ints | None:
-        """Rows that are all of one group can only be split as if they had none."""
+        """The groups, or None if there is just one, since that could not be split at all."""
         return self.groups if self.groups is not None and np.ptp(self.groups) else None
 
     @cached_property
-    def _starts(self) -> Floats:
+    def _group_starts(self) -> Floats:
         """The time at which each row's group starts."""
         assert self.times is not None
         return group_starts(self.times, self._several_groups)
 
     @property
     def _has_blocks(self) -> bool:
-        """Rows that all start at one time can only be split as if they had none."""
-        return self.times is not None and bool(np.ptp(self._starts))
+        """Whether the rows are split by time. They cannot be if all groups start together."""
+        return self.times is not None and bool(np.ptp(self._group_starts))
 
     def _blocks(self, count: int) -> Ints:
         """Each row's block of time."""
-        return np.searchsorted(block_starts(self._starts, count), self._starts, "right") - 1
+        return (
+            np.searchsorted(block_starts(self._group_starts, count), self._group_starts, "right")
+            - 1
+        )
 
     def folds(self, strata: Ints, count: int, rng: np.random.Generator) -> Folds:
         """Random folds, or blocks of time: `count` of them, or as many as there can be."""
@@ -113,40 +117,43 @@ class Splitter:
 
     def holdout(self, strata: Ints, size: int, rng: np.random.Generator) -> RowSplit:
         """A random test set of `size` groups or, without groups, of `size` rows."""
-        # With a fold for each row or group, they are numbered class by class.
+        # Asking for a fold for each row or group shuffles them, and numbers them class by class.
         places = stratified_folds(strata, len(strata), rng, self.groups)
         units = int(places.max()) + 1
-        # Evenly spaced numbers, from a random start, take each class in proportion.
+        # This holds for `size` evenly spaced places, from a random start. So each class has its
+        # share of them.
         is_test = (places * size + rng.integers(units)) % units < size
         return RowSplit(np.flatnonzero(~is_test), np.flatnonzero(is_test))
 
     def forward_cuts(self, count: int, learnable_at: float) -> Floats:
-        """The times at which up to `count` forward folds start. All are after `learnable_at`.
+        """The times at which up to `count` forward folds start.
 
-        The rows before the first cut are only trained on.
+        The rows before the first cut are only trained on. `learnable_at` is the time by which a
+        model can first be trained, as with two classes. Every cut lies after it.
         """
-        cuts = block_starts(self._starts, count + 1)[1:]
+        cuts = block_starts(self._group_starts, count + 1)[1:]
         if len(cuts) and cuts[0] > learnable_at:
             return cuts
-        later = self._starts[self._starts > learnable_at]
+        # The first block is too short, so it grows, and the folds share the rest.
+        later = self._group_starts[self._group_starts > learnable_at]
         return block_starts(later, count) if len(later) else later
 
     def holdout_cut(self, share: float) -> float:
         """The time at which the last `share` of the rows starts."""
-        return start_of_last_share(self._starts, share)
+        return start_of_last_share(self._group_starts, share)
 
     def forward_split(self, start: float, end: float) -> RowSplit:
         """Train on the rows before `start`, and test on the groups that start before `end`."""
         assert self.times is not None
-        is_test = (self._starts >= start) & (self._starts < end)
+        is_test = (self._group_starts >= start) & (self._group_starts < end)
         return RowSplit(np.flatnonzero(self.times < start), np.flatnonzero(is_test))
 
     @cached_property
-    def _units(self) -> Ints | None:
-        """What a member has seen as a whole once it has drawn one row of it."""
+    def _bag_units(self) -> Ints | None:
+        """Each row's block of time, or its group. A member that draws one row has seen it all."""
         return self._blocks(_OUT_OF_BAG_BLOCKS) if self._has_blocks else self.groups
 
     def unseen_by(self, drawn: Ints, rows: int) -> Flags:
         """For each of all `rows` rows: whether an SVM of the drawn rows may be tested on it."""
-        units = np.arange(rows) if self._units is None else self._units
+        units = np.arange(rows) if self._bag_units is None else self._bag_units
         return np.bincount(units[drawn], minlength=units.max() + 1)[units] == 0

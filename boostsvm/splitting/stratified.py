@@ -7,7 +7,7 @@ import numpy as np
 
 from boostsvm.support.arrays import Ints, starts_run
 
-# A group's size is ranked by its binary logarithm, which stays below this.
+# Groups are of like size if their binary logarithms round down alike. Those stay below this.
 _SIZE_RANKS = 64
 
 
@@ -31,6 +31,7 @@ def stratified_folds(
 def _main_classes(strata: Ints, groups: Ints) -> Ints:
     """For each group, the class of which it holds the largest share."""
     class_sizes = np.bincount(strata)
+    # A cell is the rows of one group and one class. The cells come sorted by group.
     cells, counts = np.unique(groups * len(class_sizes) + strata, return_counts=True)
     cell_groups, cell_classes = np.divmod(cells, len(class_sizes))
     by_share = np.lexsort((-counts / class_sizes[cell_classes], cell_groups))

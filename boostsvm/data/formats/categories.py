@@ -22,9 +22,9 @@ _MARKERS_THAT_ARE_NAMES = {"na", "null"}
 _MARKERS_OF_PROGRAMS = {"NA", "NULL", "null"}
 # A whole number without leading zeros, such as 7, 7.0 or 7e2.
 _PLAIN_WHOLE = re.compile(r"[-+]?(0|[1-9]\d*)(\.0*)?([eE]\+?\d+)?")
-# Case is the meaning in chemical symbols and genotypes, such as Co and AaBB.
+# Case matters in chemical symbols and genotypes, such as Co and AaBB.
 _SYMBOL = re.compile(r".{0,2}|((.)\2+)+", re.IGNORECASE)
-# So it is inside a word, as in mPa.
+# Case matters too if a capital stands inside a word, as in mPa.
 _INNER_CAPITAL = re.compile(r"[a-z][A-Z]")
 
 
@@ -87,7 +87,7 @@ def _safe_folding(lookalikes: list[str], words: list[str], as_spelled: bool) -> 
 
 
 def _present_words(tokens: Tokens, is_label: bool) -> list[str]:
-    """The distinct words that are values. Among other text, "Na" is one too."""
+    """The distinct words that are not missing. Among other text, "Na" or "null" is a value too."""
     words = list(dict.fromkeys(tokens.words))
     markers = tokens.markers
     names = {word for word in markers if word.lower() in _MARKERS_THAT_ARE_NAMES}
@@ -99,7 +99,7 @@ def _present_words(tokens: Tokens, is_label: bool) -> list[str]:
 
 
 def _lookalike_remark(lookalikes: list[str], used: Folding, widest: Folding) -> str:
-    """What became of two of them: two that were joined, if any were."""
+    """Say whether two lookalikes are one value or two. A pair that was joined is named first."""
     joined = _lookalikes(lookalikes, used)
     first, *others = joined or lookalikes
     second = next(word for word in others if widest(word) == widest(first))

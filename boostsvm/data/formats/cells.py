@@ -22,7 +22,7 @@ Item = TypeVar("Item")
 # What the cells of a column are.
 Kind = Literal["numbers", "categories", "text", "dates", "times"]
 # What may start a comment. A spreadsheet's #N/A and #DIV/0! are cells.
-MARKER = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//)+")
+COMMENT_MARK = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//)+")
 # What messages call a frame and records, which have no file name.
 FRAME_SOURCE = "the DataFrame"
 RECORDS_SOURCE = "the records"
@@ -181,7 +181,7 @@ class Table(NamedTuple):
     unused: Sequence[int] = ()
     # The rows' weights, where the format has them.
     weights: Floats | None = None
-    # Whether the last column is the label, and came from elsewhere.
+    # Whether the last column is a label that was given apart, as `y` or in a file of labels.
     has_label_apart: bool = False
 
     def with_labels(self, labels: Field) -> "Table":
@@ -198,9 +198,10 @@ def commonest_width(widths: Iterable[int]) -> tuple[int, int]:
     """The width that most rows have, and the number of those rows."""
     counts = Counter(widths)
 
-    def rank(width: int) -> tuple[int, int]:
-        # A title is one cell, so such rows count half, and a tie goes to the wider rows.
-        return counts[width] * min(width, 2), width
+    def rank(width: int) -> tuple[float, int]:
+        # A row of one cell may be a title, so it counts half. A tie goes to the wider rows.
+        votes = counts[width] / 2 if width == 1 else counts[width]
+        return votes, width
 
     width = max(counts, key=rank)
     return width, counts[width]
@@ -209,6 +210,6 @@ def commonest_width(widths: Iterable[int]) -> tuple[int, int]:
 def table_width(rows: JoinedRows) -> int:
     """The number of columns, judged without the comments."""
     last_rows = rows[-_WIDTH_ROWS:]
-    is_data = np.array([not MARKER.match(cell) for cell in last_rows.first_cells()])
+    is_data = np.array([not COMMENT_MARK.match(cell) for cell in last_rows.first_cells()])
     width, _ = commonest_width((last_rows.where(is_data) or rows).widths().tolist())
     return width

@@ -23,8 +23,9 @@ except ImportError:
 
 # What pyarrow takes once it is imported.
 _ARROW_BYTES = 100 << 20
-# Upper bounds, as measured, on what reading and preparing take for a number and for any other cell.
+# An upper bound, as measured, on what reading and preparing take for each number.
 _BYTES_PER_NUMBER = 50
+# The same for any other cell.
 _BYTES_PER_OTHER_CELL = 200
 # pyarrow's error messages are cut to this many characters.
 _MAX_REASON = 200

@@ -50,7 +50,7 @@ class Tokens:
     codes: Ints
     # Whether each word is a value just as it is spelled, as in ARFF and in arrays.
     exact: bool = False
-    # The file's own spellings, where `words` has numbers in Python's.
+    # The words as the file has them, such as 1.234,5, if `words` has respelled them as 1234.5.
     written: list[str] | None = None
 
     @classmethod

@@ -40,7 +40,10 @@ Value = TypeVar("Value")
 
 
 class _CachedUnlessSparse(cached_property[Value]):
-    """A property with an item for each row. Sparse columns are too many to keep theirs."""
+    """A cached property, but one that a sparse column works out anew each time.
+
+    Its value has an item for each row, so keeping it would make a sparse table dense.
+    """
 
     def __get__(self, column: Any, owner: Any = None) -> Value:  # type: ignore[override]
         return self.func(column) if column.is_sparse else super().__get__(column, owner)

@@ -5,7 +5,7 @@ from itertools import compress, pairwise, takewhile
 import numpy as np
 
 from boostsvm.data.dataset import Schema
-from boostsvm.data.formats.cells import MARKER, JoinedRows, Row, Sheet, sampled
+from boostsvm.data.formats.cells import COMMENT_MARK, JoinedRows, Row, Sheet, sampled
 from boostsvm.data.formats.numerals import is_number
 from boostsvm.data.formats.tokens import is_missing
 
@@ -18,6 +18,7 @@ _COLUMNS_COMPARED = 50
 
 
 def is_word(cell: str) -> bool:
+    """Whether the cell is neither a number nor missing."""
     return not is_number(cell) and not is_missing(cell.strip())
 
 
@@ -27,6 +28,7 @@ def is_numeric(cells: list[str]) -> bool:
 
 
 def is_lone_word(row: Row) -> bool:
+    """Whether the row has text in its first cell, and nothing else."""
     return is_word(row[0]) and not "".join(row[1:]).strip()
 
 
@@ -36,25 +38,28 @@ def is_title(row: Row, width: int, usual_row: Row) -> bool:
     if not is_word(filled[0]):
         return False
     if len(row) == width:
-        # A spreadsheet pads a title with empty cells.
-        return len(filled) <= min(2, width // 3) and len(filled) < sum(map(bool, usual_row))
+        # A spreadsheet pads a title with empty cells. It fills one or two, and a third at most.
+        is_mostly_empty = len(filled) <= min(2, width // 3)
+        return is_mostly_empty and len(filled) < sum(map(bool, usual_row))
     # A row that is one cell short is a header without the first column's name.
     if len(row) == width - 1:
         return False
-    return 2 * sum(map(is_number, row)) <= max(2, sum(map(is_number, usual_row)))
+    # A title may hold a number, such as a year. A damaged row has most of the usual row's numbers.
+    numbers = sum(map(is_number, row))
+    return numbers <= 1 or numbers <= sum(map(is_number, usual_row)) / 2
 
 
 def _has_marked_values(schema: Schema) -> bool:
     """Whether training had values, such as #f00, that could start a row and look like comments."""
     first_categories = schema.columns[0].categories if schema.columns else None
     values = [*(first_categories or ()), *(schema.classes or ())]
-    return any(MARKER.match(str(value)) for value in values)
+    return any(COMMENT_MARK.match(str(value)) for value in values)
 
 
 def _marked_rows_that_fit(rows: JoinedRows, marked: list[int], width: int) -> list[int]:
     """Those that could be data whose first cell happens to start with a comment mark."""
     body = [row for row in sampled(rows[1:] or rows) if len(row) == width]
-    unmarked = [row for row in body if not MARKER.match(row[0])]
+    unmarked = [row for row in body if not COMMENT_MARK.match(row[0])]
     if is_numeric([row[0] for row in unmarked]):
         return []
     # The first unmarked row may be the header.
@@ -73,14 +78,16 @@ def _marked_rows_that_fit(rows: JoinedRows, marked: list[int], width: int) -> li
 def comment_rows(sheet: Sheet, width: int, schema: Schema | None) -> list[int]:
     """The rows that start with a comment mark, but for those that are data as they stand."""
     rows = sheet.rows
-    marked = list(compress(range(len(rows)), map(MARKER.match, rows.first_cells())))
+    marked = list(compress(range(len(rows)), map(COMMENT_MARK.match, rows.first_cells())))
     if not marked:
         return []
     if schema is not None and _has_marked_values(schema):
         return [place for place in marked if len(rows[place]) != width]
     fitting = _marked_rows_that_fit(rows, marked, width)
-    usual_first_cells = {cell.strip() for cell in rows.first_cells() if not MARKER.match(cell)}
-    after_marks = [MARKER.sub("", rows[place][0], count=1) for place in fitting]
+    usual_first_cells = {
+        cell.strip() for cell in rows.first_cells() if not COMMENT_MARK.match(cell)
+    }
+    after_marks = [COMMENT_MARK.sub("", rows[place][0], count=1) for place in fitting]
     # Someone switched rows off if each mark precedes a usual value, and is not inside quotes.
     precede_usual_values = all(text.strip() in usual_first_cells for text in after_marks)
     are_unquoted = set(sheet.quoted).isdisjoint(sheet.lines[fitting].tolist())

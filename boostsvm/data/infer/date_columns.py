@@ -16,8 +16,9 @@ from boostsvm.options.settings import DATE_ORDERS
 from boostsvm.splitting.time_order import is_sorted
 from boostsvm.support.arrays import Floats
 
-# A line: its date, and perhaps a time of day, a fraction of a second, AM or PM, an offset from
-# UTC, and the year, which C's ctime writes last. Any line matches, as a date if as nothing else.
+# The groups are a date, and perhaps a time of day, a fraction of a second, AM or PM, an offset from
+# UTC, and the year, which C's ctime writes last. Every line matches: one without a time of day
+# falls whole into the first group.
 _STAMP = re.compile(
     r"^(.*?)(?:(?<=[\d.日])[T ,]{1,3}(\d\d?:\d\d(?::\d\d)?|\d\d?\.\d\d\.\d\d)(\.\d+)?"
     r"( ?[AaPp]\.?[Mm]\.?)? ?[A-Z]{0,5}([-+]\d\d(?::?\d\d)?)?( \d{4})?)?$",
@@ -63,10 +64,11 @@ def _span(dates: Dates) -> float:
 
 
 def _plausible(readings: list[Dates]) -> list[Dates]:
-    """Those that read the most cells, each different one once."""
+    """The readings that leave the fewest cells unread, less those that equal the first."""
     first, *others = _fewest_unread(readings)
     different = [one for one in others if not np.array_equal(one.days, first.days, equal_nan=True)]
-    if len(others) == len(DATE_ORDERS) - 1 and not different:
+    every_order_agrees = len(others) == len(DATE_ORDERS) - 1 and not different
+    if every_order_agrees:
         return [first._replace(order=None)]
     # 10/03/04 can nearly always be read year first, but its days then spread over 30 years.
     return [first, *(one for one in different if one.order != "ymd" or _span(one) <= _span(first))]

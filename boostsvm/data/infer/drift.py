@@ -64,6 +64,7 @@ def overall_span(features: Matrix) -> Span:
 
 def _is_far_more(counts: Floats, rows: int, usual: Floats | float = 0.0) -> Flags:
     """Whether `counts` of the rows are far more than the `usual` share would give."""
+    # The share must double or, where it is too high for that, go halfway to all the rows.
     doubled = 2 * usual + _FAR_MORE
     halfway_to_all = (1 + usual) / 2
     by_chance = _STANDARD_ERRORS * np.sqrt(usual * (1 - usual) / rows)

@@ -27,14 +27,17 @@ _MOST_COMBINED = 4
 _COMBINATIONS = 200
 # At most this many findings of each kind are checked on all the rows.
 _MOST_CHECKED = 10
-# A held-out row cannot be looked up if no other has its values. This share of such rows is allowed.
+# A row whose values no other row has cannot bear a rule out. This share of such rows is allowed.
 _LONE_SHARE = 0.01
 # A finding counts if the search would make one on random labels less often than this.
 _BY_CHANCE = 1e-4
 
 
 def is_beyond_chance(class_sizes: Ints, log_tries: float) -> bool:
-    """Whether guessing the labels of so many rows would hardly succeed in so many tries."""
+    """Whether guessing all the labels of classes of these sizes would hardly ever succeed.
+
+    `log_tries` is the natural logarithm of the number of guesses that are allowed.
+    """
     sizes = class_sizes[class_sizes > 0]
     log_chance = sizes @ np.log(sizes / sizes.sum())
     return bool(log_chance + log_tries < np.log(_BY_CHANCE))
@@ -131,6 +134,7 @@ def _pure_combinations(sample: Floats, labels: Ints, coarse: list[int]) -> Itera
         impurities = {}
         for chosen in sorted(one for one in grown if len(one) == size):
             cells = _combined([ranks[column] for column in chosen])
+            # With more cells than rows, most cells would be pure for want of a second row.
             if cells.max() < len(labels):
                 impurities[chosen] = _impurity(cells, labels)
         best_first = sorted(impurities, key=impurities.__getitem__)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boostsvm.data.dataset import Schema
-from boostsvm.data.formats.cells import MARKER, JoinedRows, Row, sampled
+from boostsvm.data.formats.cells import COMMENT_MARK, JoinedRows, Row, sampled
 from boostsvm.data.formats.numerals import is_number
 from boostsvm.data.formats.quantities import quantity
 from boostsvm.data.formats.tokens import is_missing, number
@@ -23,11 +23,11 @@ from boostsvm.support.arrays import Floats
 _NEW_WORDS_SHARE = 0.75
 # Numbers that rise or fall this many times in a row may be names, such as wavelengths.
 _LONG_RUN = 8
-# So many such steps make a header without another sign, if no row of data has them.
+# A run of this many steps makes a header without another sign, if no row of data has one.
 _VERY_LONG_RUN = 50
 # About this many of a wide table's columns are compared with the row above them.
 _COLUMNS_COMPARED = 500
-# So are this many of the row's words, as a header of numbers has few, and they tell the most.
+# This many of the row's words are compared too. A header of numbers has few, and they tell most.
 _WORDS_COMPARED = 50
 # A header has at most this many rows, such as names, descriptions and units.
 _MOST_HEADER_ROWS = 5
@@ -78,6 +78,7 @@ def _contrast(cells: Row, below: list[Row]) -> _Contrast:
         if is_numeric(keys):
             contrast.over_numbers.append(is_word(cell))
         elif 2 * len(set(keys)) <= len(keys):
+            # The column's values repeat, so they are categories.
             contrast.over_categories.append(loose_name(cell) not in keys)
         elif all(map(_is_measurement, known)):
             contrast.over_numbers.append(is_word(cell) and not _is_measurement(cell))
@@ -129,6 +130,7 @@ def _is_header(row: Row, below: list[Row], schema: Schema | None) -> bool:
     if _has_training_names(cells, schema) or _is_axis(cells, below):
         return True
     if not below:
+        # The file's only row is a header if it has just words, where training had numbers.
         has_numbers = schema is not None and any(c.categories is None for c in schema.columns)
         filled = list(filter(None, cells))
         return has_numbers and all(map(is_word, filled)) and not any(map(_is_measurement, filled))
@@ -136,7 +138,8 @@ def _is_header(row: Row, below: list[Row], schema: Schema | None) -> bool:
     if over_numbers:
         if 2 * sum(over_numbers) > len(over_numbers):
             return True
-        # Most names are numbers, so a word must be new to its column, and more must point to names.
+        # The row has mostly numbers over numbers, as data would. It is a header only if none of its
+        # cells is a known category, and two of these signs agree.
         signs = [any(over_numbers), bool(over_categories), _has_numbered_names(cells)]
         return all(over_categories) and sum(signs) >= 2
     if not over_categories or _has_known_category(cells, schema):
@@ -178,7 +181,7 @@ def _as_names(row: Row, width: int, below: list[Row]) -> Row | None:
 def _uncommented(row: Row, width: int) -> Row:
     """The row without a comment mark in front, which may be a cell of its own."""
     first, *rest = row
-    if len(rest) == width and MARKER.fullmatch(first):
+    if len(rest) == width and COMMENT_MARK.fullmatch(first):
         return rest
     return [_HEADER_MARK.sub("", first, count=1) if _HEADER_MARK.match(first) else first, *rest]
 
@@ -213,6 +216,7 @@ class _HeaderSearch:
         return list(map(self._split_row, sampled(self._places_below(place))))
 
     def first_after_titles(self) -> int:
+        """The place of the first row that is neither a title nor a comment."""
         body = self.sample_below(-1)
         last = self._full[-1]
         for place in range(last):
@@ -263,6 +267,7 @@ def find_header(
         return Header(None, first, first)
     further = [] if header else search.further_header_rows(first)
     if further:
+        # The header has several rows, and the one that is most like names gives them.
         names = search.names_in(rows[first], further[-1])
         candidates = {first: _uncommented(names, width)} if names else {}
         candidates |= {place: rows[place] for place in further}
@@ -273,9 +278,11 @@ def find_header(
         lower = None if header else search.header_under_title(first, names)
         return lower or Header(_uncommented(names, width), first, first + 1)
     if first - 1 in comments:
+        # The first row is data, but the comment above it may hold the names.
         comment = _uncommented(rows[first - 1], width)
         names = search.names_in(comment, first) if len(comment) >= width else None
         if names is not None:
             return Header(names, first - 1, first)
+    # Nothing looks like a header, so there is one only if the user says so.
     names = _as_names(rows[first], width, search.sample_below(first)) if header else None
     return Header(names, first, first if names is None else first + 1)

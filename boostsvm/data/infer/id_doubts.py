@@ -63,6 +63,13 @@ def _has_codes_of_one_length(column: RawColumn, least_median: int) -> bool:
     return len(f"{column.levels[0]:.0f}") == len(f"{column.levels[-1]:.0f}")
 
 
+def _has_scattered_codes(column: RawColumn, subjects: int) -> bool:
+    """Whether it has long numbers of one length, with wide gaps between them."""
+    if not _has_codes_of_one_length(column, _LONG_CODE):
+        return False
+    return bool(np.ptp(column.levels) > _CODE_SPACING * subjects)
+
+
 def _record_doubt(column: RawColumn, is_first: bool) -> Doubt:
     """For whole numbers that seldom repeat. Large ones alone could as well be measurements."""
     rows = len(column.values)
@@ -71,9 +78,8 @@ def _record_doubt(column: RawColumn, is_first: bool) -> Doubt:
     never_ties = len(levels) == rows
     could_be_codes = never_ties and _could_be_codes(column, _SHORT_CODE)
     # R and pandas write a row's number first, under no name.
-    has_code_name = names.CODE_ENDING.search(loose_name(column.name)) or (
-        is_first and not column.name
-    )
+    is_unnamed_first = is_first and not column.name
+    has_code_name = is_unnamed_first or names.CODE_ENDING.search(loose_name(column.name))
     strong_signs = [
         has_code_name and levels[len(levels) // 2] >= _LONG_CODE,
         # Random numbers would tie about rows² / (2 spread) times.
@@ -100,12 +106,10 @@ def _subject_doubt(column: RawColumn, is_first: bool, label: RawColumn | None) -
     subjects = int(codes.max()) + 1
     if subjects < (FEWEST_SUBJECTS if is_named else FEWEST_IDS):
         return Doubt.WARN if is_named and column.is_whole and subjects > 2 else Doubt.NONE
-    has_code_form = has_serial_codes(column) or (
-        _has_codes_of_one_length(column, _LONG_CODE)
-        and np.ptp(column.levels) > _CODE_SPACING * subjects
-    )
+    has_code_form = has_serial_codes(column) or _has_scattered_codes(column, subjects)
     signs = [
         is_named or has_code_form,
+        # Such numbers count twice in the first column, where IDs usually stand.
         is_first and has_code_form and column.is_whole,
         2 * subjects <= len(codes) and come_in_runs(codes),
         label is not None and decides_label(codes, label.codes),
@@ -138,6 +142,7 @@ def _id_question(table: RawTable, columns: list[RawColumn]) -> DataError:
         for column in columns[:_MOST_NAMED]
     )
     rows = len(table.lines)
+    # An ID that repeats, or whose stems may, can name subjects. Any other only numbers the rows.
     repeated = [one for one in columns if 2 * one.distinct <= rows or not one.is_whole]
     # Only one column can hold the rows together.
     to_group = repeated[:1]

@@ -19,7 +19,7 @@ from boostsvm.errors import DataError
 _MOST_NUMBERED_CLASSES = 30
 # A column with fractions may hold this many classes, such as 0, 0.5 and 1.
 _MOST_FRACTIONAL_CLASSES = 3
-# Over two numbers are classes only if there are this many rows for each.
+# Three or more distinct numbers are classes only if there are this many rows for each.
 _ROWS_PER_NUMBERED_CLASS = 3
 # Text in the last column is taken as the label if it has at most this many classes.
 _FEW_CLASSES_LAST = 10
@@ -115,9 +115,11 @@ def _has_rival(last: RawColumn, columns: list[RawColumn]) -> bool:
     if last.name is None:
         return False
     if any(map(is_named_as_outcome, columns[:-1])):
+        # If the last is named so too, only classes right before it make a second target likely.
         return not is_named_as_outcome(last) or could_be_classes(columns[-2])
     if is_named_as_outcome(last) or names.CATEGORY_NAME.fullmatch(loose_name(last.name)):
         return False
+    # No name tells, but a yes-or-no column is as likely a label as a last one with more classes.
     return last.distinct > 2 and any(map(_could_be_binary_outcome, columns))
 
 
@@ -134,6 +136,7 @@ def _label_by_place(columns: list[RawColumn], task: str) -> RawColumn | None:
     # The only text among numbers is as likely the label, wherever it stands.
     if len(text_columns) == 1 and text_columns[0] not in possible_ends:
         return None
+    # Without a header, text in the last column wins even if the first could be classes too.
     if possible_ends == [last] or (text_columns == [last] and last.name is None):
         if last.is_text and last.distinct > max(_FEW_CLASSES_LAST, rows / _ROWS_PER_CLASS_LAST):
             return None

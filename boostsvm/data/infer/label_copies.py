@@ -25,7 +25,10 @@ _FLAG_NUMBERS = ([0, 1], [-1, 1], [1, 2])
 
 
 def _rows_switched_on(column: RawColumn, label: RawColumn, on_value: int) -> Flags | None:
-    """The rows that have the label's first or second value. None if the column has a third."""
+    """The rows in which the column is "on", or None unless it has just the label's two values.
+
+    `on_value` is 0 if the first of those values means "on", and 1 if the second does.
+    """
     if column.is_text != label.is_text:
         return None
     if not label.is_text:
@@ -99,7 +102,8 @@ def _indicated_class(flag: RawColumn, classes: Ints, class_sizes: Ints) -> int |
     else:
         is_on = flag.values == flag.levels[1]
     # With two classes, each value marks one of them, so only the greater counts: 1, true or yes.
-    for is_marked in [is_on] if len(class_sizes) == 2 else [is_on, ~is_on]:
+    markings = [is_on] if len(class_sizes) == 2 else [is_on, ~is_on]
+    for is_marked in markings:
         marked = classes[is_marked & (classes >= 0)]
         if len(marked) and len(marked) == class_sizes[marked[0]] and (marked == marked[0]).all():
             return int(marked[0])

@@ -37,16 +37,18 @@ def _description(column: RawColumn) -> str:
 
 
 def _likeliest_first(table: RawTable, columns: list[RawColumn], task: str) -> list[RawColumn]:
+    """Those named as outcomes, the table's ends, possible classes, then the rest from the end."""
+    # Files without a header, like LIBSVM's own, more often have their label first.
     ends = [columns[-1], columns[0]] if table.has_names else [columns[0], columns[-1]]
     likely = [*filter(is_named_as_outcome, columns), *ends]
-    # A second target would stand before the last column.
-    second_last = columns[-2:-1]
+    classes = []
     if task != "regression":
         classes = list(filter(could_be_classes, columns))
-        # However many columns could be classes, they leave the last place to that one.
+        # However many columns could be classes, the list keeps room for the second last column.
         likely = list(dict.fromkeys([*likely, *classes]))[: _MOST_LISTED - 1]
-        second_last += classes
-    return list(dict.fromkeys([*likely, *second_last, *reversed(columns)]))
+    # A second target would stand there.
+    second_last = columns[-2:-1]
+    return list(dict.fromkeys([*likely, *second_last, *classes, *reversed(columns)]))
 
 
 def _needs_task(column: RawColumn, source: str) -> bool:

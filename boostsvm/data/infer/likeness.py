@@ -7,8 +7,9 @@ import numpy as np
 from boostsvm.data.dataset import Dataset
 from boostsvm.support.arrays import Floats, Ints, dense
 
-# The measure looks at no more pairs of rows than this, and at no more columns.
+# The measure looks at no more pairs of rows than this.
 _MOST_PAIRS = 3000
+# It looks at no more columns than this.
 _MOST_COLUMNS = 100
 # Fewer pairs than this show nothing.
 _FEWEST_PAIRS = 30
@@ -50,6 +51,7 @@ def _rank_correlation(earlier: Floats, later: Floats, strata: Ints) -> float | N
     _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
     if counts @ counts >= _FINE_AGREEMENT * len(values) ** 2:
         return None
+    # Equal values share their mean rank. The ranks are then centred within each stratum.
     ranks = (np.cumsum(counts) - counts / 2)[places]
     strata = np.unique(np.tile(strata[is_known], 2), return_inverse=True)[1]
     ranks -= (np.bincount(strata, ranks) / np.bincount(strata))[strata]

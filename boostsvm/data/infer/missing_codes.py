@@ -40,8 +40,10 @@ def _is_code(value: float, count: int, others: Floats, is_lowest: bool) -> bool:
         looks_chosen = is_negative_whole and is_deliberate and stands_out
     gap = max(others[0] - value, value - others[-1])
     is_remote = has_many_others and gap > _RANGES_AWAY * np.ptp(others)
-    if not looks_chosen and not (is_remote and count > 1 and value != 0):
+    is_remote_repeat = is_remote and count > 1 and value != 0
+    if not looks_chosen and not is_remote_repeat:
         return False
+    # It must also lie apart: by more than the others' range, or as the only value below zero.
     is_only_negative = value < 0 <= others[0] and gap > _STEPS_AWAY * np.median(np.diff(others))
     return bool(gap > np.ptp(others) or is_only_negative)
 

@@ -44,6 +44,7 @@ class RawTable:
         numbers = (number(respelled(marker, self.format.decimal)) for marker in self.missing)
         self.missing_numbers = [value for value in numbers if value is not None]
         self.is_sparse = any(column.is_sparse for column in self.columns)
+        # A label that was given apart has a name even if the table has no header.
         own_columns = self.columns[:-1] if self.has_label_apart else self.columns
         self.has_names = any(column.name for column in own_columns)
 

@@ -6,11 +6,7 @@ from boostsvm.data.infer.column_options import find_columns, option_for
 from boostsvm.data.infer.columns import RawColumn
 from boostsvm.data.infer.id_doubts import Doubt, check_doubts, id_doubt
 from boostsvm.data.infer.identifiers import REPEATED_IDS, identifier_reason
-from boostsvm.data.infer.label import (
-    guessed_label,
-    is_named_as_label,
-    label_candidates,
-)
+from boostsvm.data.infer.label import guessed_label, is_named_as_label, label_candidates
 from boostsvm.data.infer.label_copies import check_label_copies
 from boostsvm.data.infer.label_question import label_question
 from boostsvm.data.infer.raw_table import RawTable
@@ -138,7 +134,8 @@ class _RoleGuesser:
         if len(columns) >= 2:
             return
         if self._left_out and len(self._table.columns) > 1:
-            remedy = _left_out_text(*next(iter(self._left_out.items())))
+            column, reason = next(iter(self._left_out.items()))
+            remedy = _left_out_text(column, reason)
         else:
             separators = "commas, semicolons, tabs or spaces"
             remedy = f"separate cells by {separators}, or add {option('separator')}"
@@ -194,10 +191,8 @@ class _RoleGuesser:
             if column not in self._left_out and column.position not in self._stated.dropped:
                 continue
             is_first = column is self._first
-            if (
-                identifier_reason(column, is_first)
-                or id_doubt(column, is_first, label) is Doubt.ASK
-            ):
+            is_surely_id = identifier_reason(column, is_first) is not None
+            if is_surely_id or id_doubt(column, is_first, label) is Doubt.ASK:
                 found.append(column)
         return found
 

@@ -30,8 +30,11 @@ def are_placeholders(words: Collection[str]) -> bool:
 def is_stray_text(
     words: Collection[str], word_rows: int, distinct_numbers: int, number_rows: int
 ) -> bool:
-    """A rare word is a mistake, as is one among many numbers. "2, 3, 4, 5more" are categories."""
-    is_rare = word_rows <= max(1, _RARE_SHARE * number_rows) < number_rows
+    """Whether the `words` of a column, which fill `word_rows`, are mistakes among its numbers.
+
+    They are if they are rare, or stand among many numbers. "2, 3, 4, 5more" are categories.
+    """
+    is_rare = number_rows > 1 and word_rows <= max(1, _RARE_SHARE * number_rows)
     are_outnumbered = distinct_numbers > max(MANY_NUMBERS, len(words))
     return is_rare or are_outnumbered or are_placeholders(words)
 

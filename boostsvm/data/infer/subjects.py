@@ -96,10 +96,12 @@ def _by_stem(column: RawColumn, labels: Ints | None) -> Grouping | None:
         if grouping.count < FEWEST_SUBJECTS or is_class:
             continue
         counters = list(map(str.removeprefix, tokens.words, stems))
-        # Where many names are all stem, and few share one, the rest meet by accident.
-        many_are_all_stem = counters.count("") > (1 - _UNIQUE_SHARE) * len(stems)
-        if many_are_all_stem and 2 * grouping.codes.max() > len(stems):
+        # If many names have no counter, and most stems are unique, the others match by accident.
+        many_lack_counter = counters.count("") > (1 - _UNIQUE_SHARE) * len(stems)
+        most_stems_are_unique = 2 * grouping.codes.max() > len(stems)
+        if many_lack_counter and most_stems_are_unique:
             return None
+        # Each subject's records are counted from the start, so the same counters come again.
         counters_start_anew = 2 * len(set(counters)) <= len(stems)
         if counters_start_anew or (is_numbered and come_in_runs(grouping.codes)):
             return grouping

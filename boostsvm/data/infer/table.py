@@ -20,9 +20,7 @@ from boostsvm.data.infer.label import check_not_measured
 from boostsvm.data.infer.missing_codes import check_target, missing_code, missing_code_text
 from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.data.infer.roles import Roles, assign_roles
-from boostsvm.data.infer.target import (
-    class_targets,
-)
+from boostsvm.data.infer.target import class_targets
 from boostsvm.data.infer.time_columns import (
     check_earliest_row_is_first,
     stated_time_order,
@@ -89,13 +87,16 @@ def _feature(table: RawTable, raw: RawColumn, roles: Roles) -> tuple[Column, Flo
 
 
 def _features(table: RawTable, roles: Roles) -> tuple[list[Column], Matrix]:
-    dates = (raw for raw in roles.features if raw.kind == "dates")
+    # A date gives several features, so dates are read first, to know the matrix's width.
     of_dates = {
-        raw: date_features(table, raw) for raw in dates if raw.position not in roles.categorical
+        raw: date_features(table, raw)
+        for raw in roles.features
+        if raw.kind == "dates" and raw.position not in roles.categorical
     }
     columns = []
 
     # The values come one column at a time, so that a sparse table is never dense as a whole.
+    # `columns` fills up as they are taken.
     def feature_values() -> Iterator[Floats]:
         for raw in roles.features:
             for column, values in of_dates.get(raw) or [_feature(table, raw, roles)]:

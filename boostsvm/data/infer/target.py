@@ -23,7 +23,7 @@ _FEW_GRADES = 10
 _WELL_FILLED = 5
 REGRESSION_OPTION = option("task", "regression")
 CLASSIFICATION_OPTION = option("task", "classification")
-# The words by which callers know the warning that no new label is a training label.
+# These words are in the warning that no new label is a training label. Callers search for them.
 NO_MATCH = "match no training label"
 
 

@@ -38,11 +38,12 @@ _HOURS_IN_DAY = 24
 
 
 def _holds_clock_times(raw: RawColumn) -> bool:
-    """Whatever its format declares, as some call a time of day a date or a category."""
+    """This ignores the declared type, since some formats call a time of day a date or category."""
     return raw.is_text and calendar_kind(sampled(raw.words), rows=len(raw.values)) == "times"
 
 
 def _elapsed(table: RawTable, raw: RawColumn, readings: list[Dates], remedy: str) -> Floats:
+    """The days since 1970. Day and month are told apart only if that changes the rows' order."""
     first, *others = readings
     check_dates(table, raw, first, remedy)
     # Monthly dates, such as 01/02/2024 and 01/03/2024, have one order however they are read.
@@ -69,6 +70,7 @@ def stated_time_order(table: RawTable, columns: Sequence[RawColumn]) -> TimeOrde
     times = _stated_times(table, columns[0])
     for raw in columns[1:]:
         finer = _stated_times(table, raw)
+        # The coarser rank is multiplied so that it outweighs any finer one.
         both = ranks_of(times) * len(times) + ranks_of(finer)
         times = np.where(np.isnan(times + finer), np.nan, both)
     return TimeOrder(times, " and ".join(raw.title for raw in columns))
@@ -121,7 +123,7 @@ def _candidates(table: RawTable, raw: RawColumn) -> list[_Candidate]:
 
 
 def with_found_time_order(data: Dataset, table: RawTable, columns: Sequence[RawColumn]) -> Dataset:
-    """In the order of that date or time among the columns in which close rows are most alike."""
+    """Timed by the column in whose order neighbouring rows are most alike, if they are in any."""
     best = None
     greatest = 0.0
     for candidate in (one for raw in columns for one in _candidates(table, raw)):

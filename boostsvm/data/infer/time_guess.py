@@ -11,9 +11,10 @@ from boostsvm.support.arrays import Floats, Ints, dense, distinct
 
 # Rows that are close in a date are alike from this likeness on. Chance gives about 0.
 _ALIKE = 0.3
-# Without a date, the likeness must be this high, in at least this many columns. Real time series
-# had 0.89 to 0.99. Of about 150 other public files, which are often sorted, none had over 0.83.
+# Without a date, the likeness must be this high. Real time series had 0.89 to 0.99. Of about 150
+# other public files, which are often sorted, none had over 0.83.
 _VERY_ALIKE = 0.87
+# It must also be measured in at least this many columns.
 _FEWEST_COLUMNS = 2
 # Fewer distinct times than this are batches rather than a series.
 _FEWEST_TIMES = 10
@@ -24,7 +25,10 @@ _MOST_SERIES_COLUMNS = 10
 
 
 def _ways_to_pair(data: Dataset, are_times_shared: bool) -> Iterator[Ints]:
-    """Strata within which rows may be alike: the classes, and then those of each series."""
+    """Strata within which rows may be alike: the classes, and each class of each possible series.
+
+    A table can hold several series, such as one for each shop, only if rows share their times.
+    """
     classes = data.strata - data.strata.min()
     yield classes
     if not are_times_shared:

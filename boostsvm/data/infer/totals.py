@@ -33,11 +33,12 @@ def _holds_sums(candidates: Floats, body: Floats) -> bool:
 def summary_rows(table: RawTable) -> Ints:
     """The first row or the closing rows, if they hold the sums of the others."""
     rows = np.arange(len(table.lines))
+    no_rows = rows[:0]
     if table.is_sparse or len(rows) <= _FEWEST_TERMS:
-        return rows[:0]
+        return no_rows
     numeric = [column for column in table.columns if column.declared in (None, "numbers")]
     if not numeric:
-        return rows[:0]
+        return no_rows
     # Each column lies in one piece of memory, which makes the sums quick.
     values = np.array([column.values for column in sampled(numeric, _COLUMNS_CHECKED)]).T
     values[~np.isfinite(values)] = 0
@@ -45,7 +46,7 @@ def summary_rows(table: RawTable) -> Ints:
         for count in range(1, _MOST_CLOSING_ROWS + 1):
             if _holds_sums(values[-count:], values[:-count]):
                 return rows[-count:]
-        return rows[:1] if _holds_sums(values[:1], values[1:]) else rows[:0]
+        return rows[:1] if _holds_sums(values[:1], values[1:]) else no_rows
 
 
 def totals_text(table: RawTable, summary: Ints) -> str:
@@ -53,7 +54,7 @@ def totals_text(table: RawTable, summary: Ints) -> str:
 
 
 def leave_out_totals(table: RawTable, options: ReadOptions) -> None:
-    """Rows stay where a caller pairs them by position with labels, groups, weights or times."""
+    """Remove a row of sums, unless labels, groups, weights or times are paired by position."""
     per_row = (options.group, options.weight, options.time)
     if table.has_label_apart or not all(isinstance(one, str | int | None) for one in per_row):
         return

@@ -24,7 +24,8 @@ _UNINFORMATIVE_CELLS = {"", "0", "?", "NA", "N/A", "NaN", "nan", "null", "NULL"}
 _FIRST_CELLS = 10
 # Cells that hold only these characters have no unit.
 _PLAIN_NUMBERS = re.compile(r"[-+.,\deE ]*")
-# A column has no one unit if other cells, some in another unit, number over this share of its own.
+# A column holds codes if cells of other forms, some with another unit, exceed this share of its
+# numbers.
 _OTHER_FORMS_SHARE = 0.25
 
 

@@ -39,9 +39,9 @@ def _chosen_scale(data: Dataset, scale: str) -> str:
 
 
 def _coded(data: Dataset, coding: Coding | None, memory: int) -> OffsetFeatures:
-    return (
-        OffsetFeatures.of(data.features) if coding is None else coding.apply(data.features, memory)
-    )
+    if coding is None:
+        return OffsetFeatures.of(data.features)
+    return coding.apply(data.features, memory)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Preprocessor:
     # Only a table has a coding.
     coding: Coding | None
     scaling: Scaling | None
-    # If so, it neither codes nor scales: the model's own views do.
+    # Whether it passes the columns on as they are, for a model whose views code and scale them.
     keeps_columns: bool = False
 
     @classmethod

@@ -87,8 +87,12 @@ class Scaling:
         low = np.ravel(dense(differences.min(axis=0))) + coded.usual
         high = np.ravel(dense(differences.max(axis=0))) + coded.usual
         features = np.flatnonzero(low < high)
-        usual, low, high = (array[features] for array in (coded.usual, low, high))
+        usual = coded.usual[features]
+        low = low[features]
+        high = high[features]
 
+        # svm-scale's ranges turn zeros into other values. Two kinds of sparse data would become too
+        # large that way, and get ranges that keep their zeros: wide data, and data of many cells.
         rows = differences.shape[0]
         cells = rows * len(features)
         is_large = may_shift and not arrays.is_dense(differences) and cells > _MAX_DENSIFIED_CELLS

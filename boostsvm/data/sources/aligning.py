@@ -19,7 +19,7 @@ def _targets(data: Dataset, schema: Schema, notes: list[str]) -> Targets:
     if data.schema.classes is None:
         tokens = Tokens.of(data.targets.astype(str).tolist())
     else:
-        # Codes past the classes, and UNLABELLED, are rows without a known label.
+        # Codes past the classes are lowered to MISSING's. UNLABELLED is -1, and so picks it too.
         words = [*map(str, data.schema.classes), MISSING]
         is_exact = data.schema.kind == "array" and isinstance(data.schema.classes[0], str)
         tokens = Tokens(words, np.minimum(data.targets, len(words) - 1), is_exact)

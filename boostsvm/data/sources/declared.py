@@ -100,9 +100,9 @@ def unseen_category_note(cells: Matrix, columns: tuple[Column, ...]) -> str | No
         if column.categories is not None
         and (cells[:, column.position] == len(column.categories)).any()
     ]
-    return (
-        f"some rows have a category that training never saw in {listed(names)}" if names else None
-    )
+    if not names:
+        return None
+    return f"some rows have a category that training never saw in {listed(names)}"
 
 
 @dataclass(frozen=True, eq=False)

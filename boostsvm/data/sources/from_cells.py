@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def table_rows(
     cells: "Table", source: str, options: ReadOptions, schema: Schema | None, memory: int
 ) -> Dataset:
-    """What every kind of table goes through, once it is cells."""
+    """The Dataset of a table's cells, whichever file or frame they came from."""
     from boostsvm.data.infer import new_rows, raw_table, table
 
     if schema is not None and schema.kind != "table":
@@ -55,7 +55,7 @@ def _names_a_column(options: ReadOptions) -> bool:
 def sparse_rows(
     parsed: SparseRows, source: str, options: ReadOptions, schema: Schema | None, memory: int
 ) -> Dataset:
-    """What a LIBSVM file and a sparse matrix go through, once they are entries."""
+    """The Dataset of a LIBSVM file's entries, or of those of a sparse MATLAB matrix."""
     if schema is None and _names_a_column(options):
         cause = f"sparse rows have no columns for {option('label')} or {option('drop')} to name"
         raise DataError(source, cause)

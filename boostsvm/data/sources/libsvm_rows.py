@@ -15,9 +15,7 @@ from boostsvm.data.sources.indexed import entries_in_known_columns, used_indices
 from boostsvm.errors import DataError, option, quoted
 from boostsvm.options.settings import ReadOptions
 from boostsvm.support import limits
-from boostsvm.support.arrays import (
-    Targets,
-)
+from boostsvm.support.arrays import Targets
 
 
 def _check_no_missing_values(parsed: SparseRows, source: str, missing: Sequence[str]) -> None:

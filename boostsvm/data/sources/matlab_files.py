@@ -23,8 +23,9 @@ from boostsvm.support import limits
 from boostsvm.support.arrays import Matrix, dense, entries, is_dense
 from boostsvm.support.memory import require_memory
 
-# Upper bounds, as measured, on what preparing takes for a table's cell and for a sparse entry.
+# An upper bound, as measured, on what preparing takes for each cell of a dense matrix.
 _BYTES_PER_CELL = 60
+# The same for each entry of a sparse one.
 _BYTES_PER_ENTRY = 100
 
 

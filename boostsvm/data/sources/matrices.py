@@ -13,10 +13,7 @@ from boostsvm.data.infer.target import check_classes, later_targets
 from boostsvm.data.sources.indexed import in_known_columns
 from boostsvm.errors import BoostSVMError, option
 from boostsvm.support import limits
-from boostsvm.support.arrays import (
-    Matrix,
-    Targets,
-)
+from boostsvm.support.arrays import Matrix, Targets
 
 # What messages call an array, which has no file name.
 ARRAY_SOURCE = "the array"
@@ -91,7 +88,8 @@ def array_dataset(
 ) -> Dataset:
     """Rows of a NumPy array or SciPy sparse matrix. Column j has the LIBSVM index j + 1.
 
-    If the values `are_cells` of a table, NaN is missing and a category is its position.
+    `are_cells` says that the values stand for a table's cells: NaN is then a missing value, and a
+    categorical column holds positions among its categories.
     """
     matrix = _checked_matrix(given, allow_nan=are_cells)
     row_count, width = matrix.shape

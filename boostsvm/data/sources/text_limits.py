@@ -15,12 +15,11 @@ from boostsvm.errors import DataError
 from boostsvm.support import limits
 from boostsvm.support.memory import fits, require_memory, size_text
 
-# The next three are upper bounds, as measured, on what reading and preparing a file take.
-# This is for each line, whatever it holds.
+# Reading and preparing a file take at most this much for each line, as measured.
 _BYTES_PER_LINE = 200
-# This is for each cell of a table, or word of any other text.
+# They take this much more for each cell of a table, or word of any other text.
 _BYTES_PER_CELL = 30
-# This is added for each INDEX:VALUE pair.
+# They take this much more for each INDEX:VALUE pair.
 _BYTES_PER_PAIR = 40
 # An entry of a sparse ARFF file takes as much room as this many of LIBSVM's pairs.
 _PAIRS_PER_ARFF_ENTRY = 3
@@ -91,6 +90,7 @@ def read_within_limits(stream: BinaryIO, source: str, memory: int) -> bytes:
             raise DataError(source, cause, counts.lines + 1)
         if counts.lines > limits.ROWS:
             raise DataError(source, f"it has over {limits.ROWS:,} lines; use a sample of its rows")
+        # Below this limit, the check would ask for the memory that a binary file needs.
         if counts.size > limits.FILE_BYTES:
             check_file_size(counts.size, source, memory)
     require_memory(counts.memory_needed(), memory, f"reading {source}")

@@ -22,6 +22,7 @@ def _ignored_columns(
         return find_columns(RawTable(table, source, options, None), options.drop, "drop")
     known = {(column.name or "").lower() for column in (*schema.columns, schema.label) if column}
     if "" in known:
+        # A training column had no name, so any of these columns could stand for it.
         return []
     names = [(field.name or "").lower() for field in table.fields]
     return [position for position, name in enumerate(names) if name and name not in known]

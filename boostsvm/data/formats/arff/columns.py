@@ -127,6 +127,7 @@ def _sparse_column(
     first_omitting = 0
     if len(rows) < len(lines):
         # The first row that omits the value gets a cell, which stands for all rows that do.
+        # The rows ascend, so those before it are the ones that equal their own position.
         first_omitting = int(np.count_nonzero(rows == np.arange(len(rows))))
         rows = np.concatenate([rows[:first_omitting], [first_omitting], rows[first_omitting:]])
         texts.insert(first_omitting, _omitted_cell(attribute))

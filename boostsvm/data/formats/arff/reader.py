@@ -48,7 +48,8 @@ class _Header:
             for place, attribute in enumerate(self.attributes)
             if attribute.name.lower() == "class" and attribute.kind != "numbers"
         ]
-        return (outputs or named_class or [len(names) - 1])[-1]
+        candidates = outputs or named_class
+        return candidates[-1] if candidates else len(names) - 1
 
     def unused(self) -> list[int]:
         """The attributes that KEEL does not list as inputs."""

@@ -10,7 +10,7 @@ from operator import add, contains
 
 import numpy as np
 
-from boostsvm.data.formats.cells import JOINT, MARKER, JoinedRows
+from boostsvm.data.formats.cells import COMMENT_MARK, JOINT, JoinedRows
 from boostsvm.data.formats.numerals import is_number
 from boostsvm.errors import DataError, listed
 from boostsvm.support.arrays import Ints
@@ -50,7 +50,7 @@ def drop_quotes_in_comments(lines: list[str]) -> None:
 
     A line that starts with # keeps its quotes if it is part of a well-formed quoted cell.
     """
-    comments = compress(range(len(lines)), map(MARKER.match, lines))
+    comments = compress(range(len(lines)), map(COMMENT_MARK.match, lines))
     with_lone_quote = [place for place in comments if lines[place].count('"') % 2]
     if not with_lone_quote:
         return
@@ -66,9 +66,12 @@ def drop_quotes_in_comments(lines: list[str]) -> None:
 
 def _look_like_rows(lines: list[str], separator: str, width: int) -> bool:
     """Whether lines within one pair of quotes are as wide as the table, and alike."""
+    if width <= 1:
+        return False
     delimiter = None if separator == " " else separator
     rows = [line.replace('"', "").split(delimiter) for line in lines[:_COMPARED_LINES]]
-    shapes = Counter(tuple(map(is_number, cells)) for cells in rows if len(cells) == width > 1)
+    # A row's shape says which of its cells are numbers.
+    shapes = Counter(tuple(map(is_number, cells)) for cells in rows if len(cells) == width)
     return any(
         count >= (_ALIKE_LINES_WITH_NUMBERS if any(shape) else _ALIKE_LINES_OF_WORDS)
         for shape, count in shapes.items()

@@ -2,7 +2,7 @@
 
 import re
 
-from boostsvm.data.formats.cells import MARKER, SAMPLE_ROWS, commonest_width, sampled
+from boostsvm.data.formats.cells import COMMENT_MARK, SAMPLE_ROWS, commonest_width, sampled
 from boostsvm.data.formats.delimited.quoting import QUOTED_CELL, split_rows
 from boostsvm.data.formats.numerals import is_number
 from boostsvm.data.formats.quantities import quantity
@@ -30,7 +30,7 @@ _NO_DECIMAL_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 def _sample(lines: list[str]) -> list[str]:
     """Evenly spaced lines that are neither blank nor comments."""
     filled = list(filter(str.strip, lines))
-    rows = [line for line in filled[-_SEARCHED_LINES:] if not MARKER.match(line)] or filled
+    rows = [line for line in filled[-_SEARCHED_LINES:] if not COMMENT_MARK.match(line)] or filled
     count = min(SAMPLE_ROWS, _SAMPLE_CHARACTERS // len(rows[-1]))
     return list(sampled(rows, max(_MIN_SAMPLE_LINES, count)))
 
@@ -45,7 +45,7 @@ def _sample_of_whole_rows(lines: list[str]) -> list[str]:
 
 
 def _score(separator: str, sample: list[str], source: str) -> float:
-    """The share of lines that split into the same number of cells, up to doubled by numbers."""
+    """The share of lines that split into the same number of cells. Numeric cells can double it."""
     try:
         rows = [split_rows([line], separator, source)[0][0] for line in sample]
     except DataError:
@@ -73,7 +73,7 @@ def _has_only_regular_tabs(sample: list[str]) -> bool:
 def _tabs_only_align(lines: list[str]) -> bool:
     """Whether tabs are doubled to line columns up, so that they mark no empty cells."""
     searched = lines[-_SEARCHED_LINES:]
-    rows = [line for line in searched if "\t" in line.strip() and not MARKER.match(line)]
+    rows = [line for line in searched if "\t" in line.strip() and not COMMENT_MARK.match(line)]
     if len(rows) > 1:
         # The first may be a header, which is often laid out in its own way.
         rows = rows[1:]

@@ -43,6 +43,7 @@ def _with_merged_values(
     if not starting_at:
         yield from rows
         return
+    # The copied text is counted in a copy of the survey, and held against the budget at the end.
     survey = replace(sheet.survey)
     # For each column: the last row of its latest range, and the range's value.
     open_ranges: dict[int, tuple[int, Any]] = {}
@@ -113,6 +114,7 @@ def _data_cells(segments: Sequence[_Segment], is_data: list[Flags]) -> Floats | 
 
 
 def _uncomputed_columns(sheet: OpenSheet, table: Table) -> dict[int, int]:
+    """For each column whose data has a formula without a saved value, the first such line."""
     left = (sheet.cells.start or (0, 0))[1]
     found = {}
     for column, rows in sorted(sheet.survey.uncomputed.items()):
