@@ -11,6 +11,7 @@ from boostsvm.views.view import View, dense_points
 
 # The shares are counted in overlapping, bell-shaped bins over the range of the mixed view.
 _BIN_CENTRES = np.linspace(-5, 5, 16)
+# This is the standard deviation of each bell.
 _BIN_WIDTH = 0.6
 # Each bin starts with this many rows' worth of the classes' overall shares.
 _PRIOR_ROWS = 5

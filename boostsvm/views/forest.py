@@ -16,11 +16,13 @@ from boostsvm.svm.featurewise import Singles
 from boostsvm.svm.points import Points
 from boostsvm.views.view import View
 
+# A tree is at most this deep.
 _MOST_LEVELS = 16
-# Each node tries sqrt(features) random splits, within these bounds, and keeps the best.
+# Each node tries sqrt(features) random splits, but at least this many, and keeps the best.
 _FEWEST_TRIES = 2
+# It tries at most this many.
 _MOST_TRIES = 16
-# Deeper cuts mostly fit noise, so they do not count towards a feature's gain.
+# Only this many levels count towards a feature's gain, since deeper cuts mostly fit noise.
 _TELLING_LEVELS = 4
 
 

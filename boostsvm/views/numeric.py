@@ -16,9 +16,9 @@ from boostsvm.support.strays import stray_bounds
 from boostsvm.svm.points import Points
 from boostsvm.views.view import View, dense_points
 
-# A category with more values than this is large. Only that many get a flag of their own, or
-# more on few rows, where no other member sees the rest: as many as make this many cells.
+# A category with more values than this is large. Only this many of them get a flag of their own.
 MOST_FLAGGED_VALUES = 24
+# On few rows no other member sees the rest, so a category may have flags for this many cells.
 _FLAG_CELLS = 60_000
 # Very many categories share this many flags, so that the view stays narrow enough to be dense.
 _MOST_FLAGS = 2000
@@ -34,7 +34,10 @@ def _slots(cells: Floats) -> Floats:
 
 
 def _bounds(ascending: Floats) -> tuple[float, float]:
-    """Strays stay one range beyond the other values, since they may be what marks a rare class."""
+    """What a number's strays are pulled in to: one range beyond the other values.
+
+    They come no nearer, since they may be what marks a rare class.
+    """
     low, high = stray_bounds(ascending)
     others = ascending[(ascending >= low) & (ascending <= high)]
     span = float(np.ptp(others)) if len(others) else 0.0

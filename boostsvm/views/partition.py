@@ -52,7 +52,7 @@ class Partition:
     def learn(
         cls, points: Points, most_rows: int, rng: np.random.Generator
     ) -> tuple[Partition, list[Ints]]:
-        """Also each part's rows, ascending. All parts have one size, of at most `most_rows`."""
+        """The partition, and each part's sorted rows. Parts have one size, up to `most_rows`."""
         values = points.values
         parts = [np.arange(len(points))]
         columns = []

@@ -8,6 +8,9 @@ from boostsvm.support.stored_parts import require_below, require_moderate, requi
 from boostsvm.svm.points import Points
 from boostsvm.views.view import View, dense_points
 
+# No learned ramp has a larger bound or slope, and a larger one could make distances overflow.
+_LARGEST_NUMBER = 1e12
+
 
 @dataclass(frozen=True, eq=False)
 class Ramps(View, name="ramps"):
@@ -32,4 +35,4 @@ class Ramps(View, name="ramps"):
         require_vectors(self.features, self.lows, self.highs, self.slopes)
         require_below(self.features, width)
         require((self.lows <= self.highs).all())
-        require_moderate(self.lows, self.highs, self.slopes, largest=1e12)
+        require_moderate(self.lows, self.highs, self.slopes, largest=_LARGEST_NUMBER)

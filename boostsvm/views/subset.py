@@ -14,11 +14,10 @@ class Subset(View, name="subset"):
 
     def apply(self, points: Points) -> Points:
         values = points.values
-        # `take` keeps each row's values side by side, which indexing would not.
-        chosen = (
-            values.take(self.features, axis=1) if is_dense(values) else values[:, self.features]
-        )
-        return Points.of(chosen)
+        if is_dense(values):
+            # `take` keeps each row's values side by side, which indexing would not.
+            return Points.of(values.take(self.features, axis=1))
+        return Points.of(values[:, self.features])
 
     def check(self, width: int) -> None:
         require_vectors(self.features)

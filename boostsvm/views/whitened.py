@@ -12,6 +12,8 @@ from boostsvm.views.view import View, class_indicators, dense_points
 
 # An axis has length 1, but rounding can stretch one of no variance by up to about this much.
 _LONGEST_AXIS = 10
+# Every variance counts as at least this, so that it can be divided by.
+_LEAST_VARIANCE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +27,20 @@ class Whitened(View, name="whitened"):
 
     @classmethod
     def learn(cls, points: Points, strata: Ints, caution: float, least: float) -> "Whitened":
-        """A ridge steadies the covariance: `caution` × (features / rows)², or at least `least`,
-        times its mean diagonal."""
+        """A ridge steadies the covariance. It is a share of the mean variance.
+
+        That share is `caution` × (features / rows)², held within `least` and 1.
+        """
         values = points.values
         rows, width = values.shape
         indicators = class_indicators(strata)
         class_means = indicators.T @ values / indicators.sum(axis=0)[:, None]
         within = (values - indicators @ class_means) / rows**0.5
-        ridge = np.clip(caution * (width / rows) ** 2, least, 1) * (within**2).sum() / width + 1e-12
+        ridge_share = np.clip(caution * (width / rows) ** 2, least, 1)
+        ridge = ridge_share * (within**2).sum() / width + _LEAST_VARIANCE
         # The smaller of the two products has the same variances, and is quicker to decompose.
         variances, axes = np.linalg.eigh(within.T @ within if width <= rows else within @ within.T)
-        variances = variances.clip(1e-12)
+        variances = variances.clip(_LEAST_VARIANCE)
         if width > rows:
             axes = within.T @ axes / np.sqrt(variances)
         return cls(axes, 1 - np.sqrt(ridge / (variances + ridge)))

@@ -1,4 +1,7 @@
-"""How much effort each step gets. Every amount is a smooth function of the number of rows."""
+"""How much effort each step gets. Every amount is a smooth function of the number of rows.
+
+docs/boost-plus.md, "The budget", tabulates the rules. Their numbers were found by experiment.
+"""
 
 import math
 from dataclasses import dataclass
@@ -8,10 +11,11 @@ import numpy as np
 from boostsvm.support.arrays import Ints
 from boostsvm.svm.problem import rows_with_pairs_up_to
 
-# Cell members and the learned metric fit noise on few rows. Only rows beyond these earn effort.
+# Cell members and the learned metric fit noise on this many rows or fewer, and get no effort there.
 _FEW_ROWS = 500
-# With many classes, a part grows until its largest pair has this many rows, up to this factor.
-_SMALL_PAIR = 500
+# With many classes, a part grows until its two largest classes together have this many rows.
+_ROWS_IN_LARGEST_PAIR = 500
+# It grows by at most this factor.
 _LARGEST_PART_FACTOR = 2
 
 
@@ -26,7 +30,8 @@ class Budget:
         return float(amount * (self.rows / at_rows) ** power)
 
     @property
-    def _earning_rows(self) -> int:
+    def _extra_rows(self) -> int:
+        """The rows beyond the first few, with which the effort for cells and the metric grows."""
         return max(0, self.rows - _FEW_ROWS)
 
     @property
@@ -52,22 +57,22 @@ class Budget:
     def part_rows(self, strata: Ints) -> int:
         """The most rows in one kernel SVM. More rows are partitioned."""
         usual = self._scaled(2000, 10_000, -0.2)
-        with_many_classes = rows_with_pairs_up_to(_SMALL_PAIR, strata)
+        with_many_classes = rows_with_pairs_up_to(_ROWS_IN_LARGEST_PAIR, strata)
         return min(
             self.rows, round(np.clip(with_many_classes, usual, _LARGEST_PART_FACTOR * usual))
         )
 
     def tolerance(self, regression: bool) -> float:
-        """LIBSVM's. The more SVMs are summed, the more their errors even out."""
+        """LIBSVM's stopping tolerance. It can be loose where a sum of many SVMs evens them out."""
         for_classes = float(np.clip(self._scaled(0.03, 1000, 0.8), 0.03, 0.15))
         return for_classes / 3 if regression else for_classes
 
     @property
     def cell_members(self) -> int:
-        """The most in one run."""
+        """The most cell members in one run."""
         if self.known_cell_members is not None:
             return self.known_cell_members
-        return round(2000 * self._earning_rows / (self._earning_rows + 4500))
+        return round(2000 * self._extra_rows / (self._extra_rows + 4500))
 
     @property
     def cell_rate(self) -> float:
@@ -82,12 +87,12 @@ class Budget:
     @property
     def weight_steps(self) -> int:
         """The learned metric's steps for the weights of its inputs."""
-        return round(70 * min(1, math.sqrt(self._earning_rows / 2000)))
+        return round(70 * min(1, math.sqrt(self._extra_rows / 2000)))
 
     @property
     def matrix_steps(self) -> int:
         """The learned metric's steps for its matrix."""
-        return round(min(250, self._earning_rows / 22))
+        return round(min(250, self._extra_rows / 22))
 
     @property
     def batch_rows(self) -> int:

@@ -14,9 +14,10 @@ LEARNED_METRIC = "learned metric"
 class KernelCandidate:
     view: str
     kernel: str
-    # γ, in units of the spread of the SVM's rows. None is γ = 1, for a view that learns its scale.
-    width: float | None
-    # None is the C that the view has learned.
+    # The manual's g: γ times the spread of the SVM's rows. None stands for γ = 1, which suits a
+    # view that learns its own scale.
+    relative_gamma: float | None
+    # None stands for the C that the view has learned.
     cost: float | None
     # Whether slack is squared. Its decision values are smoother, and SMO needs fewer steps.
     squared: bool = True
@@ -28,9 +29,9 @@ class KernelCandidate:
 
     def label(self, settings: Settings) -> str:
         parts = [f"{self.kernel} on {self.view}"]
-        if self.width and self.kernel not in ("linear", "overlap"):
+        if self.relative_gamma and self.kernel not in ("linear", "overlap"):
             gamma = settings.gamma
-            parts.append(f"gamma={number_text(gamma)}" if gamma else f"g={self.width:g}")
+            parts.append(f"gamma={number_text(gamma)}" if gamma else f"g={self.relative_gamma:g}")
         if settings.svm_type == "nu-svc":
             parts.append(f"nu={settings.nu:g}")
         elif self.cost:
@@ -42,6 +43,8 @@ class KernelCandidate:
 
 @dataclass(frozen=True)
 class CellCandidate:
+    """A whole run of cell members, which counts as one candidate."""
+
     is_costly = True
 
     def label(self, settings: Settings) -> str:
@@ -50,6 +53,7 @@ class CellCandidate:
 
 Candidate = KernelCandidate | CellCandidate
 
+# Each entry below gives a view, a kernel, g and C.
 _ON_LEARNED_METRIC = (
     KernelCandidate(LEARNED_METRIC, "laplace", None, None),
     KernelCandidate(LEARNED_METRIC, "rbf", 0.5, None),
@@ -62,7 +66,7 @@ _FOR_CLASSES = (
     KernelCandidate("encoded", "rbf", 0.125, 1),
     KernelCandidate("leaves", "overlap", 1, 2),
 )
-# These earn their time only where one SVM takes all the rows.
+# These are worth their time only where one SVM takes all the rows.
 _FOR_CLASSES_OF_FEW_ROWS = (
     KernelCandidate("mixed", "manhattan", 3, 8),
     KernelCandidate("mixed", "manhattan", 0.25, 4, squared=False),
@@ -85,9 +89,10 @@ _FOR_NUMBERS = (
 _FOR_WIDE_DATA = tuple(
     KernelCandidate(view, "rbf", 0.125, 16) for view in ("plain", "rare", "relevant")
 )
-# One of LIBSVM's kernels that the user names is tried on these views, with these widths and costs.
+# A kernel that the user names is tried on these views.
 _VIEWS_FOR_NAMED_KERNEL = ("plain", "mixed", "whitened", "rare", "relevant")
-_WIDTHS_AND_COSTS = {
+# On each view, it is tried with these values of g and C.
+_GAMMAS_AND_COSTS = {
     "rbf": ((0.125, 2), (0.125, 32), (1, 8)),
     "linear": ((1, 1), (1, 30)),
     "polynomial": ((1, 1), (1, 30)),
@@ -105,9 +110,10 @@ def names_slack(settings: Settings) -> bool:
     return bool(settings.cost) or settings.svm_type in ("nu-svc", "nu-svr")
 
 
-def _obeying(candidate: KernelCandidate, settings: Settings) -> KernelCandidate:
+def _obeying_options(candidate: KernelCandidate, settings: Settings) -> KernelCandidate:
+    """Candidates that differ only in what an option fixes become equal, and are tried once."""
     if settings.gamma:
-        candidate = replace(candidate, width=1)
+        candidate = replace(candidate, relative_gamma=1)
     # Squared slack has no solution unless the kernel is positive semi-definite.
     if names_slack(settings) or settings.kernel == "sigmoid" or settings.coef0 < 0:
         candidate = replace(candidate, squared=False)
@@ -122,13 +128,16 @@ def kernel_candidates(
     """Those that obey the settings, and whose view is among those that suit the data."""
     found: tuple[KernelCandidate, ...]
     if names_kernel(settings):
-        shapes = product(_VIEWS_FOR_NAMED_KERNEL, _WIDTHS_AND_COSTS[settings.kernel])
+        shapes = product(_VIEWS_FOR_NAMED_KERNEL, _GAMMAS_AND_COSTS[settings.kernel])
         found = tuple(KernelCandidate(view, settings.kernel, *shape) for view, shape in shapes)
     elif "mixed" not in views:
+        # The data is wide and sparse, or no feature varies.
         found = _FOR_WIDE_DATA
     elif regression:
         found = _FOR_NUMBERS + _ON_LEARNED_METRIC
     else:
         by_size = _FOR_CLASSES_OF_MANY_ROWS if is_partitioned else _FOR_CLASSES_OF_FEW_ROWS
         found = _FOR_CLASSES + by_size + _ON_LEARNED_METRIC
-    return list(dict.fromkeys(_obeying(one, settings) for one in found if one.view in views))
+    return list(
+        dict.fromkeys(_obeying_options(one, settings) for one in found if one.view in views)
+    )

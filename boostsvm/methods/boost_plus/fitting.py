@@ -13,7 +13,7 @@ from boostsvm.methods.boost_plus.budget import Budget
 from boostsvm.methods.boost_plus.candidates import Candidate, CellCandidate, KernelCandidate
 from boostsvm.methods.boost_plus.cells.axes import Axis
 from boostsvm.methods.boost_plus.cells.boosting import CellRun, boost_cells, column_axes
-from boostsvm.methods.boost_plus.pieces import Piece, SolvedPiece, local_pieces, solved_piece
+from boostsvm.methods.boost_plus.pieces import Piece, PieceSvm, local_pieces, solve_piece
 from boostsvm.methods.boost_plus.task import Task
 from boostsvm.methods.boost_plus.view_learner import ViewLearner
 from boostsvm.predictors.member import Member
@@ -34,9 +34,10 @@ class FoldFit:
 
     # By rival class and held-out row.
     margins: Floats
+    # A kernel candidate has members: one, or one for each part. The cell candidate has cells.
     members: list[Member] = field(default_factory=list)
     cells: CellRun | None = None
-    # What the learned metric makes of each column.
+    # Only for the learned metric: each column's share of the distances.
     column_shares: Floats | None = None
 
 
@@ -56,36 +57,45 @@ class Fitter:
         budget: Budget,
         progress: float,
     ) -> dict[Candidate, list[FoldFit]]:
-        """Each candidate on each split. It reports that share of the training as done."""
+        """Each candidate on each split. `progress` is this work's share of the whole training."""
         task = self._task
-        rivals = max(1, task.problem.classes - 1)
         fits = {
-            candidate: [FoldFit(np.zeros((rivals, len(split.test)))) for split in splits]
+            candidate: [FoldFit(np.zeros((task.rivals, len(split.test)))) for split in splits]
             for candidate in candidates
         }
+        pieces = self._all_pieces(candidates, splits, budget, progress * _VIEW_SHARE)
+        # Cell members start first, since they keep Python busy while other threads are in LIBSVM.
+        jobs: list[Callable[[], list[PieceSvm]]] = []
+        if CellCandidate() in fits:
+            for split, fit in zip(splits, fits[CellCandidate()], strict=True):
+                jobs.append(partial(self._fill_in_cells, self.axes, split, budget, fit))
+        jobs += self._piece_jobs(pieces, budget)
+        for svm in chain.from_iterable(self._run(jobs, progress * (1 - _VIEW_SHARE))):
+            fit = fits[svm.candidate][svm.fold]
+            fit.margins[:, splits[svm.fold].test.searchsorted(svm.held_out)] = svm.margins
+            fit.members.append(svm.member)
+            fit.column_shares = svm.column_shares
+        return fits
+
+    def _all_pieces(
+        self,
+        candidates: Sequence[Candidate],
+        splits: Sequence[RowSplit],
+        budget: Budget,
+        progress: float,
+    ) -> list[Piece]:
+        """Learn the kernel candidates' views on each split, and cut the SVMs' work into pieces."""
         by_view: dict[str, list[KernelCandidate]] = {}
         for candidate in candidates:
             if isinstance(candidate, KernelCandidate):
                 by_view.setdefault(candidate.view, []).append(candidate)
-        # The longest jobs must start first: the learned metric, which is the last view, and then
-        # the cell members, which keep Python busy while other threads are in LIBSVM.
-        view_jobs = [
-            partial(self._pieces, alike, fold, split, budget)
-            for alike in reversed(by_view.values())
+        # The longest job must start first. That is the learned metric, which is the last view.
+        jobs = [
+            partial(self._pieces_of_view, view_candidates, fold, split, budget)
+            for view_candidates in reversed(by_view.values())
             for fold, split in enumerate(splits)
         ]
-        pieces = _merged(list(chain.from_iterable(self._run(view_jobs, progress * _VIEW_SHARE))))
-        cell_jobs: list[Callable[[], list[SolvedPiece]]] = [
-            partial(self._fit_cells, self.axes, split, budget, fit)
-            for split, fit in zip(splits, fits.get(CellCandidate(), []), strict=False)
-        ]
-        jobs = [*cell_jobs, *self._piece_jobs(pieces, budget)]
-        for result in chain.from_iterable(self._run(jobs, progress * (1 - _VIEW_SHARE))):
-            fit = fits[result.candidate][result.fold]
-            fit.margins[:, splits[result.fold].test.searchsorted(result.held_out)] = result.margins
-            fit.members.append(result.member)
-            fit.column_shares = result.column_shares
-        return fits
+        return _merged(list(chain.from_iterable(self._run(jobs, progress))))
 
     def _run(self, jobs: Sequence[Callable[[], Result]], progress: float) -> list[Result]:
         setup = self._task.setup
@@ -100,16 +110,16 @@ class Fitter:
 
         return setup.workers.map(run, jobs)
 
-    def _fit_cells(
+    def _fill_in_cells(
         self, axes: list[Axis], split: RowSplit, budget: Budget, fit: FoldFit
-    ) -> list[SolvedPiece]:
-        """It fills in the fit, which has no kernel SVMs."""
+    ) -> list[PieceSvm]:
+        """It runs among the pieces' jobs, and so returns its kernel SVMs: none."""
         task = self._task
         fit.cells = boost_cells(task, axes, split, budget)
         fit.margins = task.margins(fit.cells.held_out_decisions, split.test)
         return []
 
-    def _pieces(
+    def _pieces_of_view(
         self, candidates: list[KernelCandidate], fold: int, split: RowSplit, budget: Budget
     ) -> list[Piece]:
         view = self.learner.learn(candidates[0].view, split.training, budget)
@@ -121,7 +131,7 @@ class Fitter:
 
     def _piece_jobs(
         self, pieces: list[Piece], budget: Budget
-    ) -> list[Callable[[], list[SolvedPiece]]]:
+    ) -> list[Callable[[], list[PieceSvm]]]:
         """As many may run at once as half of the memory budget has tables for."""
         task = self._task
         tolerance = budget.tolerance(regression=not task.problem.classes)
@@ -131,9 +141,9 @@ class Fitter:
         piece_bytes = _TABLES_IN_A_PIECE * table_bytes(most_rows)
         room = threading.Semaphore(max(1, int(task.setup.workers.share / 2 / piece_bytes)))
 
-        def solve(piece: Piece) -> list[SolvedPiece]:
+        def solve(piece: Piece) -> list[PieceSvm]:
             with room:
-                return list(solved_piece(task, self.learner, piece, tolerance))
+                return list(solve_piece(task, self.learner, piece, tolerance))
 
         return [partial(solve, piece) for piece in pieces]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boostsvm.methods.boost_plus.candidates import KernelCandidate
-from boostsvm.methods.boost_plus.solving import Solved, solved
+from boostsvm.methods.boost_plus.solving import CandidateSvm, solve_candidates
 from boostsvm.methods.boost_plus.task import Task
 from boostsvm.methods.boost_plus.view_learner import LearnedView, ViewLearner
 from boostsvm.predictors.member import Member
@@ -25,10 +25,13 @@ _SKETCHED_ROWS = 1000
 
 
 class Piece(NamedTuple):
+    """One job: the candidates of one view, on some training rows."""
+
     view: LearnedView
     candidates: Sequence[KernelCandidate]
-    # By the fold's place: its rows. Folds share a piece if they share the view and are not cut up.
+    # Each fold's rows, by its number. Folds share a piece if they share the view and are not cut.
     splits: dict[int, RowSplit]
+    # For local SVMs: how the rows were cut, in which views, and which part this is.
     partition: Partition | None = None
     partition_views: Views = ()
     part: int = 0
@@ -38,23 +41,26 @@ class Piece(NamedTuple):
         return distinct(np.concatenate([split.training for split in self.splits.values()]))
 
 
-class SolvedPiece(NamedTuple):
+class PieceSvm(NamedTuple):
+    """One candidate's SVM on one fold of a piece."""
+
     candidate: KernelCandidate
     fold: int
     # Its support vectors are among the task's rows, and its outputs in the file's unit.
     member: Member
+    # The rows that it was judged on, and its margins by rival class and those rows.
     held_out: Ints
     margins: Floats
     column_shares: Floats | None
 
 
-def _sketched(learner: ViewLearner, views: Views, rows: Ints, rng: np.random.Generator) -> Views:
-    values = learner.seen(views, rows[:: 1 + len(rows) // _SKETCHED_ROWS]).values
+def _with_sketch(learner: ViewLearner, views: Views, rows: Ints, rng: np.random.Generator) -> Views:
+    """The views, followed by a projection onto a few directions if they give many features."""
+    values = learner.mapped(views, rows[:: 1 + len(rows) // _SKETCHED_ROWS]).values
     if not is_dense(values) or values.shape[1] <= _SKETCH_DIRECTIONS:
         return views
-    directions = (values - values.mean(axis=0)).T @ rng.normal(
-        size=(len(values), _SKETCH_DIRECTIONS)
-    )
+    mixes = rng.normal(size=(len(values), _SKETCH_DIRECTIONS))
+    directions = (values - values.mean(axis=0)).T @ mixes
     return (*views, Projected(np.linalg.qr(directions)[0]))
 
 
@@ -62,9 +68,9 @@ def local_pieces(task: Task, learner: ViewLearner, whole: Piece, part_rows: int)
     """One fold's piece, cut into parts. Each held-out row goes to one part, as a new row would."""
     ((fold, split),) = whole.splits.items()
     rng = task.rng(f"partition of {whole.candidates[0].view}", split.training)
-    views = _sketched(learner, whole.view.partition_views, split.training, rng)
-    partition, parts = Partition.learn(learner.seen(views, split.training), part_rows, rng)
-    held_out_parts = partition.rows_by_part(learner.seen(views, split.test))
+    views = _with_sketch(learner, whole.view.partition_views, split.training, rng)
+    partition, parts = Partition.learn(learner.mapped(views, split.training), part_rows, rng)
+    held_out_parts = partition.rows_by_part(learner.mapped(views, split.test))
     return [
         whole._replace(
             splits={fold: RowSplit(split.training[training], split.test[held_out])},
@@ -76,57 +82,74 @@ def local_pieces(task: Task, learner: ViewLearner, whole: Piece, part_rows: int)
     ]
 
 
-def solved_piece(
+def _as_member(task: Task, piece: Piece, solved: CandidateSvm, rows: Ints) -> Member:
+    """`rows` are the task's rows that the piece's table holds."""
+    svm = solved.svm
+    unit = task.problem.unit
+    return Member(
+        replace(svm, support=rows[svm.support], coef=svm.coef * unit, rho=svm.rho * unit),
+        solved.cost,
+        views=piece.view.views,
+        label=solved.candidate.label(task.settings),
+        partition=piece.partition,
+        partition_views=piece.partition_views,
+        part=piece.part,
+    )
+
+
+def solve_piece(
     task: Task, learner: ViewLearner, piece: Piece, tolerance: float
-) -> Iterator[SolvedPiece]:
-    problem = task.problem
-    views = piece.view.views
+) -> Iterator[PieceSvm]:
+    """Each of the piece's candidates on each of its folds."""
+    view = piece.view
     rows = task.by_class(piece.table_rows)
-    points = learner.seen(views, rows)
-    formulation = replace(problem.formulation, tolerance=tolerance)
-    seen = replace(problem, points=points, targets=problem.targets[rows], formulation=formulation)
+    points = learner.mapped(view.views, rows)
+    problem = replace(
+        task.problem,
+        points=points,
+        targets=task.problem.targets[rows],
+        formulation=replace(task.problem.formulation, tolerance=tolerance),
+    )
     order = np.argsort(rows)
 
-    def places(some: Ints) -> Ints:
-        return order[np.searchsorted(rows, some, sorter=order)]
+    def places_in_table(task_rows: Ints) -> Ints:
+        return order[np.searchsorted(rows, task_rows, sorter=order)]
 
-    folds = list(piece.splits)
-    training = [np.sort(places(split.training)) for split in piece.splits.values()]
-    # Where folds share the table, it holds each one's held-out rows too.
-    outside: dict[int, Points] = {
-        fold: learner.seen(views, split.test)
+    # Where folds share the table, it usually holds each one's held-out rows too. Other folds'
+    # held-out rows need kernel values of their own.
+    outside_table: dict[int, Points] = {
+        fold: learner.mapped(view.views, split.test)
         for fold, split in piece.splits.items()
         if not np.isin(split.test, rows).all()
     }
 
-    def margins(one: Solved, fold: int) -> Floats:
-        svm = one.svm
+    def held_out_margins(solved: CandidateSvm) -> Floats:
+        fold = solved.fold
+        svm = solved.svm
         held_out = piece.splits[fold].test
-        found = np.empty((max(1, problem.classes - 1), len(held_out)))
-        support = points[svm.support] if fold in outside else None
+        margins = np.empty((task.rivals, len(held_out)))
+        support = points[svm.support] if fold in outside_table else None
         for block in svm.row_blocks(len(held_out)):
             if support is None:
-                values = one.table.between(svm.support, places(held_out[block]))
+                values = solved.table.between(svm.support, places_in_table(held_out[block]))
             else:
-                values = svm.kernel.between(support, outside[fold][block])
+                values = svm.kernel.between(support, outside_table[fold][block])
             decisions = svm.oriented(svm.decisions(values))[:, 0]
-            found[:, block] = task.margins(decisions, held_out[block])
-        return found
+            margins[:, block] = task.margins(decisions, held_out[block])
+        return margins
 
+    training_by_fold = {
+        fold: np.sort(places_in_table(split.training)) for fold, split in piece.splits.items()
+    }
     weights = task.row_weights[rows]
-    for one in solved(seen, weights, piece.candidates, training, task.settings, piece.view.cost):
-        fold = folds[one.place]
-        svm = one.svm
-        unit = problem.unit
-        member = Member(
-            replace(svm, support=rows[svm.support], coef=svm.coef * unit, rho=svm.rho * unit),
-            one.cost,
-            views=views,
-            label=one.candidate.label(task.settings),
-            partition=piece.partition,
-            partition_views=piece.partition_views,
-            part=piece.part,
+    for solved in solve_candidates(
+        problem, weights, piece.candidates, training_by_fold, task.settings, view.cost
+    ):
+        yield PieceSvm(
+            solved.candidate,
+            solved.fold,
+            _as_member(task, piece, solved, rows),
+            piece.splits[solved.fold].test,
+            held_out_margins(solved),
+            view.column_shares,
         )
-        held_out = piece.splits[fold].test
-        shares = piece.view.column_shares
-        yield SolvedPiece(one.candidate, fold, member, held_out, margins(one, fold), shares)

@@ -14,39 +14,41 @@ _TRIAL_ROUNDS = 30
 _JITTER = 1e-6
 
 
-def _worths(hessian: Floats, pulls: Floats, kept: list[int]) -> Floats:
+def _worths(hessian: Floats, slopes_at_zero: Floats, kept: list[int]) -> Floats:
     """For each kept term: how much the loss would rise without it, once the others had made up.
 
     A term whose best weight is negative is worth less than nothing.
     """
     inverse = np.linalg.inv(hessian[np.ix_(kept, kept)])
-    betas = inverse @ pulls[kept]
+    betas = inverse @ slopes_at_zero[kept]
     return betas * abs(betas) / (2 * inverse.diagonal())
 
 
 def survivors(
     candidates: Sequence[Candidate],
-    loop: Stagewise,
+    rounds: Stagewise,
     on_trial: Collection[Candidate],
     least_gain: float,
     most_kernels: int,
 ) -> list[Candidate]:
-    """The candidate of least worth goes, again and again, until all that are left earn their place.
+    """The candidates that are left when those of least worth have been dropped, one by one.
 
-    There must not be too many kernels, and those `on_trial` must each lower the loss by the share
-    `least_gain`. `loop` has the candidates' held-out outputs, and has not yet run.
+    At most `most_kernels` kernel candidates are left, and each one `on_trial` must lower the loss
+    by the share `least_gain`. `rounds` have the candidates' held-out outputs, and have not yet run.
     """
     for _ in range(_TRIAL_ROUNDS):
-        loop.step()
-    hessian = loop.hessian()
+        rounds.step()
+    hessian = rounds.hessian()
     hessian = hessian + _JITTER * np.diag(hessian.diagonal())
-    pulls = hessian @ loop.betas + loop.derivatives()[0]
-    least_worth = least_gain * loop.loss()
-    # The log odds of the classes' sizes always stay, and may take either sign.
-    class_sizes = list(range(len(candidates), len(pulls)))[:1]
+    # Were the loss quadratic, it would fall this fast along each term where all β are 0.
+    slopes, _ = rounds.derivatives()
+    slopes_at_zero = hessian @ rounds.betas + slopes
+    least_worth = least_gain * rounds.loss()
+    # For classes, the term after the candidates is the log odds of their sizes. It always stays.
+    class_sizes = [len(candidates)] if len(slopes) > len(candidates) else []
     kept = list(range(len(candidates)))
     while len(kept) > 1:
-        worths = dict(zip(kept, _worths(hessian, pulls, kept + class_sizes), strict=False))
+        worths = dict(zip(kept, _worths(hessian, slopes_at_zero, kept + class_sizes), strict=False))
         kernels = [place for place in kept if not isinstance(candidates[place], CellCandidate)]
         if len(kernels) > most_kernels:
             failing = kernels

@@ -22,7 +22,12 @@ _MOST_LISTED = 20
 def _rounds_and_path(
     steps: Sequence[Step], labels: Sequence[str], vectors: Mapping[str, int], regression: bool
 ) -> tuple[tuple[Round, ...], Floats]:
-    """`labels` are those of all the candidates, and `vectors` counts each term's support."""
+    """The rounds as `inspect` shows them; and the path, which is each term's weight by round.
+
+    `labels` are those of all the candidates. The terms are the chosen candidates, whose support
+    vectors `vectors` counts by label, and then the offsets.
+    """
+    # After the candidates, a step can choose the classes' log sizes with either sign.
     signed_labels = [*((label, 1) for label in labels), (_CLASS_SIZES, 1), (_CLASS_SIZES, -1)]
     terms = [*vectors, _CLASS_SIZES]
     path = np.zeros((max(1, len(steps)), len(terms)))
@@ -41,6 +46,7 @@ def _rounds_and_path(
 
 def _largest(amounts: Counter[tuple[int, ...]], titles: Sequence[str]) -> tuple[ColumnShare, ...]:
     total = amounts.total()
+    # A Counter's unary plus keeps only the amounts above 0.
     return tuple(
         ColumnShare(tuple(titles[column] for column in columns), amount / total)
         for columns, amount in (+amounts).most_common(_MOST_LISTED)
@@ -56,9 +62,8 @@ def _column_use(task: Task, fits: Sequence[FoldFit]) -> ColumnUse:
         if fit.cells is not None:
             gains.update(+fit.cells.gains)
         if fit.column_shares is not None:
-            weights.update(
-                {(column,): one for column, one in enumerate(fit.column_shares.tolist())}
-            )
+            shares = enumerate(fit.column_shares.tolist())
+            weights.update({(column,): share for column, share in shares})
     return ColumnUse(_largest(gains, task.columns.titles), _largest(weights, task.columns.titles))
 
 
@@ -79,7 +84,8 @@ def weighted_sum(
     }
     labels = [candidate.label(task.settings) for candidate in candidates]
     rounds, path = _rounds_and_path(steps, labels, vectors, not task.problem.classes)
-    history = History(stopped, rounds, None, held_out_rows if held_out_rows < len(task) else None)
+    measured_rows = held_out_rows if held_out_rows < len(task) else None
+    history = History(stopped, rounds, measured_rows=measured_rows)
     every_fit = [fit for own in fits.values() for fit in own]
     members = tuple(member for fit in every_fit for member in fit.members)
     cells = tuple(fit.cells.model for fit in every_fit if fit.cells is not None)

@@ -12,7 +12,7 @@ from boostsvm.methods.boost_plus.candidates import (
     names_slack,
 )
 from boostsvm.methods.boost_plus.fitting import Fitter, FoldFit
-from boostsvm.methods.boost_plus.judging import JUDGING_PROGRESS, Judged, judged
+from boostsvm.methods.boost_plus.judging import JUDGING_PROGRESS, Judgement, judge
 from boostsvm.methods.boost_plus.record import weighted_sum
 from boostsvm.methods.boost_plus.stagewise import Stagewise, Step
 from boostsvm.methods.boost_plus.task import Task
@@ -42,12 +42,12 @@ def _candidates(task: Task, fitter: Fitter, budget: Budget) -> list[Candidate]:
     return found
 
 
-def _rounds(task: Task, loop: Stagewise, candidates: int) -> tuple[list[Step], str]:
-    """Also why they ended."""
-    if task.problem.classes and not loop.outputs[:candidates].any():
-        return [Step(0, 1.0, 1.0, 1.0)], _UNJUDGED
+def _run_rounds(task: Task, rounds: Stagewise, candidate_count: int) -> tuple[list[Step], str]:
+    """Each round's step, and why they ended."""
+    if task.problem.classes and not rounds.outputs[:candidate_count].any():
+        return [Step(candidate=0, beta=1.0, error=1.0, ensemble_error=1.0)], _UNJUDGED
     steps = []
-    for step in iter(loop.step, None):
+    for step in iter(rounds.step, None):
         steps.append(step)
         if stopped := task.setup.stop_after(len(steps), step.ensemble_error):
             return steps, stopped
@@ -56,27 +56,28 @@ def _rounds(task: Task, loop: Stagewise, candidates: int) -> tuple[list[Step], s
     return steps, f"no kernel could add anything after round {len(steps)}"
 
 
-def _final_budget(task: Task, judging: Judged) -> Budget:
-    runs = [fit.cells for fit in judging.fits.get(CellCandidate(), []) if fit.cells]
+def _final_budget(task: Task, judgement: Judgement) -> Budget:
+    """The final run of cell members holds no rows out, so the folds' runs tell it its length."""
+    runs = [fit.cells for fit in judgement.fits.get(CellCandidate(), []) if fit.cells]
     if not runs:
         return Budget(len(task))
-    growth = len(task) / mean(len(split.training) for split in judging.splits)
+    growth = len(task) / mean(len(split.training) for split in judgement.splits)
     members = mean(len(run.model) for run in runs) * growth**_CELL_GROWTH_POWER
     return Budget(len(task), known_cell_members=round(members))
 
 
 def _final_fits(
-    task: Task, fitter: Fitter, judging: Judged, chosen: list[Candidate], keeps_folds: bool
+    task: Task, fitter: Fitter, judgement: Judgement, chosen: list[Candidate], keeps_folds: bool
 ) -> dict[Candidate, list[FoldFit]]:
     """For each chosen candidate, the fits whose mean is its term. The last is on all the rows.
 
     Cell members and local SVMs are random and rough, so the folds' fits stay and smooth them.
     """
     all_rows = RowSplit(np.arange(len(task)), np.arange(0))
-    fits = fitter.fit(chosen, [all_rows], _final_budget(task, judging), 1 - JUDGING_PROGRESS)
+    fits = fitter.fit(chosen, [all_rows], _final_budget(task, judgement), 1 - JUDGING_PROGRESS)
     for candidate in chosen:
         if keeps_folds and (task.is_partitioned or isinstance(candidate, CellCandidate)):
-            fits[candidate] = judging.fits[candidate] + fits[candidate]
+            fits[candidate] = judgement.fits[candidate] + fits[candidate]
     return fits
 
 
@@ -84,20 +85,21 @@ def train(setup: TrainingSetup) -> TrainingResult:
     task = Task(setup)
     fitter = Fitter(task)
     rows = task.sample(np.arange(len(task)), setup.settings.tune_rows or len(task))
-    judging = judged(task, fitter, _candidates(task, fitter, Budget(len(rows))), rows)
-    candidates = list(judging.fits)
+    judgement = judge(task, fitter, _candidates(task, fitter, Budget(len(rows))), rows)
+    candidates = list(judgement.fits)
 
-    loop = judging.loop(task, chosen_metric(setup.settings.metric, not task.problem.classes))
-    steps, stopped = _rounds(task, loop, len(candidates))
+    rounds = judgement.rounds(task, chosen_metric(setup.settings.metric, not task.problem.classes))
+    steps, stopped = _run_rounds(task, rounds, len(candidates))
     # A model needs a member even if no round chose one.
     places = sorted({step.candidate for step in steps if step.candidate < len(candidates)}) or [0]
     chosen = [candidates[place] for place in places]
-    fits = _final_fits(task, fitter, judging, chosen, keeps_folds=len(rows) == len(task))
+    fits = _final_fits(task, fitter, judgement, chosen, keeps_folds=len(rows) == len(task))
 
-    held_out_rows = len(distinct(judging.rows))
+    held_out_rows = len(distinct(judgement.rows))
     model = weighted_sum(task, candidates, fits, steps, stopped, held_out_rows)
-    row_weights = np.bincount(judging.rows, loop.row_weights(), len(task))
-    sums = loop.sums if task.problem.classes else loop.sums[0] * task.problem.unit + task.offsets
-    return TrainingResult(
-        model, row_weights / (row_weights.sum() or 1.0), held_out=HeldOutSums(judging.rows, sums)
-    )
+    row_weights = np.bincount(judgement.rows, rounds.row_weights(), len(task))
+    final_weights = row_weights / (row_weights.sum() or 1.0)
+    sums = rounds.sums
+    if not task.problem.classes:
+        sums = sums[0] * task.problem.unit + task.offsets
+    return TrainingResult(model, final_weights, held_out=HeldOutSums(judgement.rows, sums))

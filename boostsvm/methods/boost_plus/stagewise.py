@@ -13,10 +13,12 @@ from boostsvm.svm.batch import LARGEST_LOG_ODDS, own_pairs
 
 # The share of Newton's step that a round takes.
 _LEARNING_RATE = 0.5
-# In rows' worth of evidence: it keeps β finite where a candidate makes no mistakes.
+# This penalty on β², in rows' worth of log loss, keeps β finite if a candidate makes no mistakes.
 _RIDGE = 0.03
-# A metric may have the classes' log sizes taken off their scores, times one of these. Below 0 they
-# undo class weights. The first of equally good ones wins.
+# In a regression, this curvature is added, so that a candidate that answers only 0 has some.
+_LEAST_CURVATURE = 1e-12
+# For a metric such as F1, the classes' log sizes are taken off their scores, times the best of
+# these factors. A negative one undoes class weights. Of equally good ones, the nearest to 0 wins.
 _SHIFTS = sorted(np.arange(-5, 6) / 4, key=abs)
 
 
@@ -31,10 +33,10 @@ class Step(NamedTuple):
 
 
 class Stagewise(ABC):
-    """A weighted sum of the candidates' held-out outputs, which are by rival class and row."""
+    """A weighted sum of held-out outputs, which are by candidate, rival class and row."""
 
     def __init__(self, task: Task, rows: Ints, outputs: Floats) -> None:
-        """A row comes once for each time that it was held out, but counts once in all."""
+        """A row comes once for each time that it was held out. Its copies share its weight."""
         self.targets = task.problem.targets[rows]
         self.outputs = outputs
         weights = task.loss_weights[rows]
@@ -78,6 +80,7 @@ class Stagewise(ABC):
         self.betas[best] += beta
         self.sums += beta * self.outputs[best]
         shift = self._shift()
+        # Only classes have a shift. Their last output is minus the log odds of their sizes.
         shifted = self.sums - shift * self.outputs[-1]
         return Step(best, beta, error, self._error(shifted, self._given_weights), shift)
 
@@ -150,9 +153,8 @@ class Squared(Stagewise):
     def __init__(self, task: Task, rows: Ints, predictions: Floats) -> None:
         super().__init__(task, rows, predictions)
         self._unit = task.problem.unit
-        self._hessian = (self._flat * self.weights) @ self._flat.T + 1e-12 * np.eye(
-            len(predictions)
-        )
+        products = (self._flat * self.weights) @ self._flat.T
+        self._hessian = products + _LEAST_CURVATURE * np.eye(len(predictions))
 
     def loss(self) -> float:
         return float(self.row_weights().sum()) / 2

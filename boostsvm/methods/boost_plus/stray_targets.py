@@ -5,13 +5,15 @@ import numpy as np
 from boostsvm.support.arrays import Flags, Floats, Matrix, column_blocks
 from boostsvm.support.strays import stray_bounds
 
-# A column sets rows apart if they are among so few of its rows: this many times their number.
+# A column sets k rows apart if at most this many times k rows share their end or value of it.
 _CROWD_FACTOR = 2
 
 
 def _sets_apart(cells: Floats, is_far: Flags) -> Flags:
     """By column: whether the far rows lie at one of its ends, or share a rare value of it."""
-    lowest, highest = cells[is_far].min(axis=0), cells[is_far].max(axis=0)
+    lowest = cells[is_far].min(axis=0)
+    highest = cells[is_far].max(axis=0)
+    # A column's crowd is the rows that it cannot tell from the far ones, those included.
     crowds = np.minimum((cells >= lowest).sum(axis=0), (cells <= highest).sum(axis=0))
     crowds = np.where(lowest == highest, (cells == lowest).sum(axis=0), crowds)
     return crowds <= _CROWD_FACTOR * is_far.sum()

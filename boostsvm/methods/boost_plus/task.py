@@ -14,6 +14,10 @@ from boostsvm.svm.batch import own_pairs
 
 # The ε of an SVR, in the target's standard deviations.
 _EPSILON = 0.03
+# A standardised target is rounded to this many decimals, so that the same rows tie in any unit.
+_TARGET_DECIMALS = 6
+# A class that the rows lack counts as this many rows, so that its log size is finite.
+_LEAST_CLASS_SIZE = 0.5
 # A numeric target is cut into this many strata of equal size.
 _TARGET_STRATA = 8
 # Every row keeps this share of the largest weight, so that its C is above 0.
@@ -28,15 +32,19 @@ def repeated_by_weight(rows: Ints, weights: Floats) -> Ints:
     return np.repeat(rows, np.diff(ends, prepend=0))
 
 
+def class_sizes(targets: Ints, weights: Floats, classes: int) -> Floats:
+    return np.bincount(targets, weights, classes).clip(_LEAST_CLASS_SIZE)
+
+
 class Task:
-    """A numeric target has its strays pulled in, and is then standardised."""
+    """The problem, with its rows' weights. A numeric target is winsorised and standardised."""
 
     def __init__(self, setup: TrainingSetup) -> None:
         self.setup = setup
         self.settings = setup.settings
         # This is None if the rows come coded and scaled, and not as they are.
         self.columns = setup.columns
-        # Their mean is 1, and equal weights are exactly 1.
+        # The weights' mean is 1, and equal weights are exactly 1.
         self.row_weights = (setup.row_weights / setup.row_weights.max()).clip(_LEAST_WEIGHT)
         self.row_weights /= self.row_weights.mean()
 
@@ -46,14 +54,14 @@ class Task:
         self.explains_far_targets = np.zeros(problem.points.values.shape[1], dtype=bool)
         targets = problem.targets
         if problem.classes:
-            # By class, its log size. A regression's one offset is its mean.
-            self.offsets = np.log(np.bincount(targets, self.row_weights, problem.classes).clip(0.5))
+            # Each class's offset is its log size.
+            self.offsets = np.log(class_sizes(targets, self.row_weights, problem.classes))
         else:
             targets, self.explains_far_targets = without_strays(targets, problem.points.values)
             unit = float(targets.std()) or 1.0
+            # A regression's one offset is its mean.
             self.offsets = np.average(targets, weights=self.row_weights, keepdims=True)
-            # Rounded, targets tie alike in any unit.
-            targets = ((targets - self.offsets) / unit).round(6)
+            targets = ((targets - self.offsets) / unit).round(_TARGET_DECIMALS)
         given = self.settings.given
         formulation = replace(
             problem.formulation,
@@ -71,8 +79,13 @@ class Task:
         return len(self) > self.setup.sample_size
 
     @property
+    def rivals(self) -> int:
+        """How many margins a row has: one against each other class, or one in a regression."""
+        return max(1, self.problem.classes - 1)
+
+    @property
     def learned_scores(self) -> int:
-        """Each class has a score to learn, except that one tells two classes apart."""
+        """One score is learned for each class. Two classes, or a regression, need only one."""
         return self.problem.classes if self.problem.classes > 2 else 1
 
     @cached_property
@@ -104,13 +117,15 @@ class Task:
         chosen = stratified_sample(strata, size, rng)
         counts = np.bincount(strata)
         least = int(_RARE_CLASS_SHARE * size / len(counts))
-        for rare in np.flatnonzero(counts * size < least * len(rows)).tolist():
+        # In proportion, these classes would get fewer rows than that.
+        is_rare = counts * size < least * len(rows)
+        for rare in np.flatnonzero(is_rare).tolist():
             kept = rng.permutation(np.flatnonzero(strata == rare))[:least]
             chosen = np.append(chosen[strata[chosen] != rare], kept)
         return rows[np.sort(chosen)]
 
     def by_class(self, rows: Ints) -> Ints:
-        """Sorted as the solver reads them."""
+        """The rows sorted by class, as the solver needs them."""
         if not self.problem.classes:
             return rows
         return rows[np.argsort(self.problem.targets[rows], kind="stable")]

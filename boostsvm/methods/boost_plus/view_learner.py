@@ -32,15 +32,16 @@ from boostsvm.views.unit_rows import UnitRows
 from boostsvm.views.view import View, Views, viewed
 from boostsvm.views.whitened import Whitened
 
-# Views are learned on a sample of at most this many rows. It takes about ten copies of them, so
-# wide dense data gets fewer: enough for this many cells, but at least this many rows.
+# Views are learned on a sample of at most this many rows.
 _MOST_SAMPLED_ROWS = 15_000
+# Learning makes about ten copies of the sample, so wide dense data gets rows for this many cells.
 _SAMPLED_CELLS = 2_000_000
+# However wide the data is, the sample may have this many rows.
 _LEAST_SAMPLED_ROWS = 2000
 # Data that is nearly all zero is never filled in if its sample would have more cells than this.
 _MOST_FILLED_CELLS = 4_500_000
-# Up to this many cells, all the rows are kept as each view without labels sees them.
-_MOST_KEPT_CELLS = 1 << 22
+# A view that uses no labels maps all the rows once, if the result has at most this many cells.
+_MOST_CACHED_CELLS = 1 << 22
 # Whitening costs the cube of the lesser of rows and features, which must not exceed this.
 _MOST_WHITENED = 1000
 # Z-scores are whitened almost fully where rows are many. Mixed values always keep a ridge.
@@ -50,8 +51,11 @@ _WHITENED_MIXED = partial(Whitened.learn, caution=1, least=0.05)
 _MOST_ENCODED = 2000
 # The weighted view keeps this many features.
 _MOST_WEIGHTED = 32
-# A forest has this many trees in a fold, and this many in the final fit.
+# Each feature's gain is raised by this, so that the weighted view can divide by it.
+_LEAST_GAIN = 1e-9
+# A forest has this many trees in a fold.
 _FOLD_TREES = 20
+# It has this many when it learns from all the rows.
 _FINAL_TREES = 60
 # The metric is not learned with a budget of fewer steps than this.
 _LEAST_WEIGHT_STEPS = 20
@@ -79,21 +83,23 @@ class ViewLearner:
     def __init__(self, task: Task) -> None:
         self._task = task
         points = task.problem.points
-        self._kept: dict[Views, Points] = {(): points}
+        # All the rows, as some chains of views map them.
+        self._cache: dict[Views, Points] = {(): points}
         self._forests: dict[bytes, Forest] = {}
+        # By name: the views that use no labels, and how to learn each of the others.
         self._unlabelled: dict[str, Views] = {}
         self._labelled: dict[str, Callable[[Ints, Budget], LearnedView]] = {}
         self._sample_size = _MOST_SAMPLED_ROWS
         if task.columns is None and is_wide(points.values):
             self._add_sparse_views(self._sample())
             return
-        self._fit_sample_to(points.values.shape[1])
+        self._limit_sample(points.values.shape[1])
         if task.columns is not None:
             # Flags can make the features many more than the columns.
-            self._fit_sample_to(len(self._numeric(self._sample()).sources))
+            self._limit_sample(len(self._numeric(self._sample()).sources))
         self._add_dense_views(self._sample())
 
-    def _fit_sample_to(self, width: int) -> None:
+    def _limit_sample(self, width: int) -> None:
         fitting = max(_LEAST_SAMPLED_ROWS, _SAMPLED_CELLS // max(1, width))
         self._sample_size = min(self._sample_size, fitting)
 
@@ -103,7 +109,7 @@ class ViewLearner:
     def _numeric(self, sample: Ints, rng: np.random.Generator | None = None) -> Numeric:
         task = self._task
         assert task.columns is not None
-        points = self.seen((), sample)
+        points = self.mapped((), sample)
         return Numeric.learn(points, task.columns.is_category, task.explains_far_targets, rng)
 
     @property
@@ -121,50 +127,56 @@ class ViewLearner:
             rows = repeated_by_weight(rows, self._task.row_weights[rows])
         return self._labelled[name](rows, budget)
 
-    def seen(self, views: Views, rows: Ints) -> Points:
-        """Those rows after the views, of which the first may have been applied already."""
-        done = max(count for count in range(len(views) + 1) if views[:count] in self._kept)
-        return viewed(self._kept[views[:done]][rows], views[done:])
+    def mapped(self, views: Views, rows: Ints) -> Points:
+        """Those rows after the views. It starts from the longest chain of them in the cache."""
+        done = max(count for count in range(len(views) + 1) if views[:count] in self._cache)
+        return viewed(self._cache[views[:done]][rows], views[done:])
 
     def _extended(self, views: Views, view: View) -> Views:
-        """The views with one more, which uses no labels."""
-        source = self._kept.get(views)
+        """The views with one more, which uses no labels. The rows it gives are cached if few."""
+        source = self._cache.get(views)
         if source is not None:
             cells = len(source) * row_entries(view.apply(source[:1]).values)
-            if cells <= _MOST_KEPT_CELLS:
-                self._kept[*views, view] = viewed(source, (view,))
+            if cells <= _MOST_CACHED_CELLS:
+                self._cache[*views, view] = viewed(source, (view,))
         return (*views, view)
 
     def _at_given_gamma(self, views: Views, rows: Ints) -> Views:
         """A user's γ is meant for the scaled features, so each view takes on their variance."""
         if not (views and self._task.settings.gamma):
             return views
-        points = self.seen(views, rows)
-        factor = (self.seen((), rows).total_variance() / points.total_variance()) ** 0.5
+        points = self.mapped(views, rows)
+        factor = (self.mapped((), rows).total_variance() / points.total_variance()) ** 0.5
         return (*views, Stretch(np.full(points.values.shape[1], factor)))
 
-    def _add_by_strata(
-        self, name: str, source: Views, learn: Callable[[Points, Ints], View], cut_in_source: bool
+    def _add_labelled(
+        self,
+        name: str,
+        source: Views,
+        learn: Callable[[Points, Ints], View],
+        partition_in_source: bool,
     ) -> None:
+        """Offer a view that follows the `source` views, and learns from the rows' strata."""
+
         def learned(rows: Ints, budget: Budget) -> LearnedView:
-            view = learn(self.seen(source, rows), self._task.strata[rows])
+            view = learn(self.mapped(source, rows), self._task.strata[rows])
             views = self._at_given_gamma((*source, view), rows)
-            return LearnedView(views, source if cut_in_source else views)
+            return LearnedView(views, source if partition_in_source else views)
 
         self._labelled[name] = learned
 
     def _add_sparse_views(self, sample: Ints) -> None:
-        rare = self._extended((), UnitRows.by_rarity(self.seen((), sample)))
+        rare = self._extended((), UnitRows.by_rarity(self.mapped((), sample)))
         self._unlabelled = {"plain": (), "rare": self._at_given_gamma(rare, sample)}
-        self._add_by_strata("relevant", (), UnitRows.by_relevance, cut_in_source=True)
+        self._add_labelled("relevant", (), UnitRows.by_relevance, partition_in_source=True)
 
     def _standard_and_mixed(self, plain: Views, sample: Ints) -> tuple[Views, Views] | None:
         """None if no feature varies."""
-        scores = Standard.learn(self.seen(plain, sample))
+        scores = Standard.learn(self.mapped(plain, sample))
         if not len(scores.columns):
             return None
         standard = self._extended(plain, scores)
-        return standard, self._extended(standard, Mixed.learn(self.seen(standard, sample)))
+        return standard, self._extended(standard, Mixed.learn(self.mapped(standard, sample)))
 
     def _add_dense_views(self, sample: Ints) -> None:
         task = self._task
@@ -180,12 +192,12 @@ class ViewLearner:
         self._unlabelled["mixed"] = self._at_given_gamma(mixed, sample)
         self._labelled["leaves"] = lambda rows, budget: self._leaves(standard, mixed, rows)
         self._labelled["weighted"] = lambda rows, budget: self._weighted(standard, mixed, rows)
-        width = self.seen(standard, sample[:1]).values.shape[1]
+        width = self.mapped(standard, sample[:1]).values.shape[1]
         if min(len(sample), width) <= _MOST_WHITENED:
-            self._add_by_strata("whitened", standard, _WHITENED_SCORES, cut_in_source=False)
-            self._add_by_strata("whitened mixed", mixed, _WHITENED_MIXED, cut_in_source=False)
+            self._add_labelled("whitened", standard, _WHITENED_SCORES, partition_in_source=False)
+            self._add_labelled("whitened mixed", mixed, _WHITENED_MIXED, partition_in_source=False)
         if width * (task.strata.max() + 1) <= _MOST_ENCODED:
-            self._add_by_strata("encoded", mixed, Encoded.learn, cut_in_source=True)
+            self._add_labelled("encoded", mixed, Encoded.learn, partition_in_source=True)
         if task.columns is not None and Budget(len(task)).weight_steps >= _LEAST_WEIGHT_STEPS:
             self._add_metric(mixed, sample)
 
@@ -196,7 +208,7 @@ class ViewLearner:
         if key not in self._forests:
             is_final = len(rows) == len(task)
             trees = _FINAL_TREES if is_final else _FOLD_TREES
-            scores = self.seen(standard, rows)
+            scores = self.mapped(standard, rows)
             targets = task.problem.targets[rows]
             self._forests[key] = Forest.learn(scores, targets, trees, task.rng("forest", rows))
         return self._forests[key]
@@ -205,8 +217,9 @@ class ViewLearner:
         return LearnedView((*standard, self._forest(standard, rows)), mixed)
 
     def _weighted(self, standard: Views, mixed: Views, rows: Ints) -> LearnedView:
-        gains = self._forest(standard, rows).gains + 1e-9
+        gains = self._forest(standard, rows).gains + _LEAST_GAIN
         best = np.sort(np.argsort(-gains, kind="stable")[:_MOST_WEIGHTED])
+        # Dividing by these spreads weighs each feature by its gain.
         views = (*mixed, Standard(best, np.zeros(len(best)), gains.max() / gains[best]))
         return LearnedView(views, views)
 
@@ -214,6 +227,8 @@ class ViewLearner:
         task = self._task
         assert task.columns is not None
         is_category = task.columns.is_category
+        # The metric sees a large category as random codes in place of flags. If there is one, it
+        # needs a mixed view of its own. That is a chain of Numeric, Standard and Mixed.
         coded = self._numeric(sample, task.rng("codes", sample))
         flagged = mixed[0]
         assert isinstance(flagged, Numeric)
@@ -224,15 +239,16 @@ class ViewLearner:
         standard = mixed[1]
         assert isinstance(standard, Standard)
         sources = coded.sources[standard.columns]
-        ramps = metric_inputs(self.seen(mixed, sample).values, sources, ~is_category[sources])
+        ramps = metric_inputs(self.mapped(mixed, sample).values, sources, ~is_category[sources])
         input_sources = sources[ramps.features]
 
         def learned(rows: Ints, budget: Budget) -> LearnedView:
-            inputs = self.seen((*mixed, ramps), rows).values
+            inputs = self.mapped((*mixed, ramps), rows).values
             metric = learned_metric(task, rows, inputs, input_sources, budget)
             views = (*mixed, ramps[metric.inputs], Projected(metric.matrix))
             variances = inputs.var(axis=0)[metric.inputs] * (metric.matrix**2).sum(axis=1)
             by_column = np.bincount(input_sources[metric.inputs], variances, len(is_category))
-            return LearnedView(views, views, 1 / metric.noise, by_column / (by_column.sum() or 1))
+            shares = by_column / (by_column.sum() or 1)
+            return LearnedView(views, views, cost=1 / metric.noise, column_shares=shares)
 
         self._labelled[LEARNED_METRIC] = learned

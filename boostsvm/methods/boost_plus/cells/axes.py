@@ -48,6 +48,7 @@ class Axis:
 def _edges(ascending: Floats) -> Floats:
     """Cuts halfway between values. A value that would fill a bin gets one of its own."""
     values, counts = np.unique(ascending, return_counts=True)
+    # These are the places of the values that have a cut just above them.
     below = np.arange(len(values) - 1)
     if len(values) > _QUANTILE_BINS:
         quantiles = values.searchsorted(ascending[(_QUANTILES * len(ascending)).astype(np.int64)])
@@ -76,6 +77,7 @@ def number_axis(values: Floats, column: int) -> Axis:
     has_gaps = 0 < len(ascending) < len(values)
     # Where training saw no gap, a missing number goes to the bin of the median.
     gap_bin = 0 if has_gaps or not len(edges) else edges.searchsorted(np.median(ascending), "right")
+    # MISSING is below every number, so one more edge just above it gives gaps the first interval.
     interval_bins = np.append(gap_bin, np.arange(len(edges) + 1) + has_gaps).astype(np.uint8)
     binning = Binning(column, column, np.append(np.nextafter(MISSING, 0), edges), interval_bins)
     bins = binning.bins(values)

@@ -25,9 +25,9 @@ _LARGEST_STEP = 4
 _FITTED_WINDOWS = 5
 # The held-out loss is measured whenever each class has gained this many members.
 _MEMBERS_BETWEEN_CHECKS = 5
-# A run ends when it is this much longer than at its best, and besides by members whose
-# learning rates add up to this for each class.
+# A run goes on until it is this many times as long as it was at its least held-out loss.
 _PATIENCE_FACTOR = 1.15
+# Beyond that, it goes on for members whose learning rates add up to this for each class.
 _PATIENCE_STEPS = 3
 
 
@@ -53,16 +53,19 @@ def column_axes(task: Task) -> list[Axis]:
 def _fold_axes(
     task: Task, axes: list[Axis], split: RowSplit, rng: np.random.Generator
 ) -> tuple[list[Axis], NDArray[np.uint8]]:
-    """With those that use labels; and by axis the bins of the training rows, then the held-out."""
+    """The axes, with those that are learned from the fold's labels; and the bins by axis and row.
+
+    The training rows come first, and then the held-out rows.
+    """
     rows = np.concatenate(split)
     bins = [axis.bins[rows] for axis in axes]
-    more = large_category_axes(task, axes, split.training, rng)
-    if more:
+    learned_axes = large_category_axes(task, axes, split.training, rng)
+    if learned_axes:
         held_out = dense(task.problem.points.values[split.test])
-        for axis in more:
+        for axis in learned_axes:
             values = column_values(held_out, axis.binning.first, axis.binning.second)
             bins.append(np.append(axis.bins, axis.binning.bins(values)))
-    return axes + more, np.array(bins)
+    return axes + learned_axes, np.array(bins)
 
 
 def _starting_scores(task: Task, rows: Ints, training_rows: int) -> Scores:
@@ -90,19 +93,19 @@ class _Booster:
         self.members: list[CellMember] = []
         self.gains: list[float] = []
 
-    def _stretch(self, size: int, rows: int) -> slice:
+    def _random_slice(self, size: int, rows: int) -> slice:
         """Up to `size` of so many rows, from a random start."""
         size = min(size, rows)
         start = int(self._random.random() * (rows - size))
         return slice(start, start + size)
 
     def add_member(self) -> None:
-        """The classes take turns."""
+        """Choose a grid, fit its SVR, and add that to one class's score. Classes take turns."""
         output = len(self.members) % len(self._searches)
-        rows = self._stretch(_FITTED_WINDOWS * self._window, self._training_rows)
+        rows = self._random_slice(_FITTED_WINDOWS * self._window, self._training_rows)
         slopes, curvatures, unit = self.scores.derivatives(output, rows)
         residuals = Residuals(self._bins[:, rows], slopes, curvatures)
-        window = self._stretch(self._window, len(slopes))
+        window = self._random_slice(self._window, len(slopes))
         judged = Residuals._make(part[..., window] for part in residuals)
         grid = self._searches[output].best_grid(judged)
         cells = grid.cells(self._bins)

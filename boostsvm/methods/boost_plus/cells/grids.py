@@ -15,16 +15,19 @@ from boostsvm.support.arrays import Floats, Ints
 _CELLS_BY_AXES = (48, 200, 216, 256)
 # Each round tries a fresh set of axes, an earlier set, and this many changes to earlier sets.
 _CHANGED_SETS = 3
-# The chances that a fresh set has one axis and not two; that a change takes an axis away; and
-# that it then adds none.
+# The chance that a fresh set has one axis, and not two.
 _SINGLE_CHANCE = 0.2
+# The chance that a change takes an axis away.
 _REMOVAL_CHANCE = 0.5
+# The chance that a change adds no axis.
 _NO_ADDITION_CHANCE = 0.15
 # The chance that a category's values are grouped at random, and not by their effect.
 _RANDOM_GROUPS_CHANCE = 0.3
-# Up to this many sets are remembered. Each is drawn by this power of its last gain.
+# Up to this many sets are remembered.
 _REMEMBERED_SETS = 60
+# Each is drawn in proportion to this power of its last gain.
 _GAIN_POWER = 1.5
+# A gain counts as at least this, so that every set and axis keeps some chance.
 _LEAST_GAIN = 0.05
 # An axis's importance fades by this factor in each round.
 _FADING = 0.99
@@ -32,6 +35,7 @@ _FADING = 0.99
 _EXPLORATION = 0.3
 # In judging, each cell's sum is shrunk as if it had this share of all rows' curvature besides.
 _RIDGE_SHARE = 1 / 40
+# In ordering a category's values by their effect, the share is this.
 _CATEGORY_RIDGE_SHARE = 1 / 160
 
 
@@ -107,6 +111,7 @@ class GridSearch:
         return grid
 
     def _proposals(self) -> list[frozenset[int]]:
+        """Sets of axes: a fresh one, an earlier one, and some changes to earlier ones."""
         chance = self._random.random
         mean = self._importances.sum() / len(self._axes)
         bounds = (self._importances + _EXPLORATION * mean).cumsum().tolist()
@@ -130,7 +135,8 @@ class GridSearch:
 
     def _grid(self, axes: frozenset[int], residuals: Residuals) -> Grid:
         """Axes with few bins come first, and leave their unused share of the cells to the rest."""
-        grid = Grid(sorted(axes, key=lambda axis: (len(self._axes[axis].counts), axis)), [], [], [])
+        ordered = sorted(axes, key=lambda axis: (len(self._axes[axis].counts), axis))
+        grid = Grid(ordered, sizes=[], groups=[], offsets=[])
         cells = 1
         for place, axis in enumerate(grid.axes):
             share = (_CELLS_BY_AXES[len(axes) - 1] / cells) ** (1 / (len(axes) - place))

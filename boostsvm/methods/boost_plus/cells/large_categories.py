@@ -16,17 +16,19 @@ from boostsvm.predictors.cell_sum import column_values
 from boostsvm.support.arrays import Floats, Ints, dense
 from boostsvm.views.numeric import MOST_FLAGGED_VALUES
 
+# The training rows are cut into this many folds for that.
 _FOLDS = 8
 # Each mean is pulled towards that of all rows by this many rows' worth of evidence.
 _PRIOR_ROWS = 3
 # Only this many of the commonest classes get a mean of their own.
 _MOST_CLASSES = 5
-# Pairs are formed of this many categories at most, and this many pairs are kept.
+# Pairs are formed among this many categories at most: those with the most evidence.
 _MOST_PAIRED = 8
+# At most this many pairs are kept.
 _MOST_PAIRS = 10
-# A pair must explain this much of the target, as a χ² with one degree of freedom, and this share
-# of what the better of its two categories explains alone.
+# A pair needs this much evidence.
 _LEAST_EVIDENCE = 20
+# It also needs this share of the evidence that the better of its two categories has alone.
 _LEAST_SHARE = 0.9
 
 
@@ -39,6 +41,7 @@ class _Statistics(NamedTuple):
     by_key: Floats
     # By statistic and training row: what the row gets, without its own label.
     by_row: Floats
+    # How well those means predict the target: a χ² with one degree of freedom for each mean.
     evidence: float
 
 
@@ -94,7 +97,7 @@ def _axes(statistics: _Statistics) -> Iterator[Axis]:
 def large_category_axes(
     task: Task, axes: list[Axis], rows: Ints, rng: np.random.Generator
 ) -> list[Axis]:
-    """More axes, learned from the training rows `rows`, and with their bins alone."""
+    """More axes, learned from the training rows `rows`. They have bins for those rows only."""
     large = [
         axis.binning.first
         for axis in axes

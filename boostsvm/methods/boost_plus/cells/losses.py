@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import NDArray
 
+from boostsvm.methods.boost_plus.task import class_sizes
 from boostsvm.support.arrays import Floats, Ints
 
 # A class's score counts only up to this size, so that its exponential fits single precision.
@@ -58,7 +59,7 @@ class ClassScores(Scores):
     """Log loss, with each class's probability in proportion to the exponential of its score."""
 
     def __init__(self, targets: Ints, classes: int, weights: Floats, training_rows: int) -> None:
-        sizes = np.bincount(targets[:training_rows], weights[:training_rows], classes).clip(0.5)
+        sizes = class_sizes(targets[:training_rows], weights[:training_rows], classes)
         super().__init__(np.log(sizes / sizes.sum()), weights, training_rows)
         self._targets = targets
         self._odds = np.exp(self.values)

@@ -5,16 +5,20 @@ import numpy as np
 from boostsvm.support.arrays import Flags, Floats, Ints
 from boostsvm.views.ramps import Ramps
 
-# A graded feature gets up to this many ramps, as long as all make about this many inputs.
+# A graded feature, which is a number with three or more values, gets up to this many ramps.
 _MOST_RAMPS = 6
+# It gets fewer where the graded features would otherwise make more inputs than this.
 _INPUTS = 160
-# At the start, beside a flag's step of 1: the slope of a graded feature, and the height of a ramp.
+# Before learning, a graded feature has this slope, whereas a flag steps by 1.
 _GRADED_SLOPE = 0.35
+# A ramp starts with this height.
 _RAMP_HEIGHT = 0.3
 
 
 def _whole_features(mixed: Floats, sources: Ints, is_graded: Flags) -> Ramps:
-    lows, highs = mixed.min(axis=0), mixed.max(axis=0)
+    """For each feature, one ramp over its whole range."""
+    lows = mixed.min(axis=0)
+    highs = mixed.max(axis=0)
     slopes = 1 / (highs - lows)
     # No column's flags or codes may together have a variance above 1.
     variances = np.bincount(sources, mixed.var(axis=0) * slopes**2)
@@ -32,7 +36,8 @@ def metric_inputs(mixed: Floats, sources: Ints, is_number: Flags) -> Ramps:
     if count < 2:
         return whole
     quantiles = ascending[np.linspace(0, len(mixed) - 1, count + 1).round().astype(np.int64)]
-    lows, highs = quantiles[:-1, graded], quantiles[1:, graded]
+    lows = quantiles[:-1, graded]
+    highs = quantiles[1:, graded]
     rises = highs > lows
     return Ramps(
         np.append(whole.features, np.broadcast_to(graded, rises.shape)[rises]),

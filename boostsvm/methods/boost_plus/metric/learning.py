@@ -11,22 +11,27 @@ from boostsvm.methods.boost_plus.task import Task
 from boostsvm.support.arrays import Floats, Ints
 from boostsvm.svm.featurewise import Singles
 
-# Adam's rates: for the log weights, the matrix and the log noise.
+# Adam's learning rate for the log weights.
 _WEIGHT_RATE = 0.05
+# Its learning rate for the matrix.
 _MATRIX_RATE = 0.015
+# Its learning rate for the log noise.
 _NOISE_RATE = 0.1
-# In rows' worth of evidence: the pull of the log weights to 0, and of the matrix to the identity.
+# The log weights are pulled to 0 by this many rows' worth of evidence.
 _WEIGHT_PULL = 20
+# The matrix is pulled to the identity by this many rows' worth.
 _MATRIX_PULL = 100
-# The noise is 1 / C. It starts here and stays within these bounds; labels are never free of it.
+# The noise, which is 1 / C, starts at this.
 _FIRST_NOISE = 0.1
+# For a numeric target, it stays within these bounds.
 _NOISE_OF_NUMBERS = (0.002, 20)
+# For classes it stays within these, since labels are never free of noise.
 _NOISE_OF_CLASSES = (0.05, 20)
 # Only this many inputs, those that the weights spread most, go on to the matrix.
 _MOST_MIXED_INPUTS = 128
-# One batch in this many is drawn from all rows. The others are drawn from one row's neighbours,
-# which are this many times as many, as a local SVM's rows are.
+# One batch in this many is drawn from all rows. The others are neighbours, as a local SVM's are.
 _RANDOM_BATCH_PERIOD = 3
+# Such a batch is drawn from one row's nearest neighbours: this many times as many as it needs.
 _NEIGHBOURHOOD = 1.5
 # Neighbours are sought in the metric as it stood up to this many steps ago.
 _STEPS_BETWEEN_MAPPINGS = 20
@@ -84,7 +89,7 @@ class _Learner:
         self._noise_adam = _Adam()
         self.noise = _FIRST_NOISE
 
-    def _map(self, points: Singles) -> None:
+    def _seek_neighbours_in(self, points: Singles) -> None:
         self._points = points
         self._norms = np.einsum("ij,ij->i", points, points)
 
@@ -109,7 +114,7 @@ class _Learner:
         return by_point
 
     def weights(self, inputs: Singles, sources: Ints) -> Singles:
-        """Each is a product of three factors: its input's own, its column's, and one for all."""
+        """Each weight is a product of three factors: its input's, its column's, and one for all."""
         steps = self._budget.weight_steps
         pull = _WEIGHT_PULL / len(inputs)
         # These are the factors' logs.
@@ -122,7 +127,7 @@ class _Learner:
         weights = np.ones(len(sources), np.float32)
         for step in range(steps):
             if step % _STEPS_BETWEEN_MAPPINGS == 0:
-                self._map(inputs * weights)
+                self._seek_neighbours_in(inputs * weights)
             batch = self._batch(step)
             points = inputs[batch] * weights
             gradient = (self._gradient(points, batch) * points).sum(axis=0)
@@ -141,7 +146,7 @@ class _Learner:
         adam = _Adam()
         for step in range(steps):
             if step % _STEPS_BETWEEN_MAPPINGS == 0:
-                self._map(inputs @ matrix)
+                self._seek_neighbours_in(inputs @ matrix)
             batch = self._batch(step)
             unmixed = inputs[batch]
             gradient = unmixed.T @ self._gradient(unmixed @ matrix, batch)

@@ -25,9 +25,11 @@ def _inverse_factor(matrix: Singles) -> Singles:
         return np.linalg.inv(np.linalg.cholesky(matrix))
     half = len(matrix) // 2
     inverse = np.zeros_like(matrix)
-    inverse[:half, :half] = upper = _inverse_factor(matrix[:half, :half])
+    upper = _inverse_factor(matrix[:half, :half])
     below = matrix[half:, :half] @ upper.T
-    inverse[half:, half:] = lower = _inverse_factor(matrix[half:, half:] - below @ below.T)
+    lower = _inverse_factor(matrix[half:, half:] - below @ below.T)
+    inverse[:half, :half] = upper
+    inverse[half:, half:] = lower
     inverse[half:, :half] = -lower @ (below @ upper)
     return inverse
 
