@@ -7,8 +7,9 @@ from boostsvm.version import __version__
 
 if TYPE_CHECKING:
     from boostsvm.api.files import load
+    from boostsvm.api.grid_result import GridResult
     from boostsvm.api.models import Model, load_model
-    from boostsvm.api.search import GridResult, grid_search
+    from boostsvm.api.search import grid_search
     from boostsvm.api.studies import Comparison, compare
     from boostsvm.api.training import train
     from boostsvm.data.dataset import Dataset
@@ -36,7 +37,7 @@ __all__ = [
 _MODULES = {
     "Comparison": "api.studies",
     "Dataset": "data.dataset",
-    "GridResult": "api.search",
+    "GridResult": "api.grid_result",
     "Method": "methods.method",
     "Model": "api.models",
     "Training": "methods.training",

@@ -1,11 +1,17 @@
-"""The errors that users see."""
+"""The errors that users see, and the pieces that their messages are made of."""
 
 import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-# Private-use characters, which `quoted` never lets through, hold an option's two spellings.
+# A message is written once, but the commands must name an option as --sample-size and the library
+# as sample_size. So it holds both spellings, between private-use characters. `quoted` never lets
+# those through from a user's text.
 _OPTION = re.compile("\ue000(.*?)\ue001(.*?)\ue002")
+
+
+def _both_spellings(flags: str, keywords: str) -> str:
+    return f"\ue000{flags}\ue001{keywords}\ue002"
 
 
 def option(name: str, value: object = None) -> str:
@@ -13,14 +19,15 @@ def option(name: str, value: object = None) -> str:
     flag = ("--no-" if value is False else "--") + name.replace("_", "-")
     if value is not None and not isinstance(value, bool):
         flag += f" {shlex.quote(str(value))}"
-    return f"\ue000{flag}\ue001{name}{'' if value is None else f'={value!r}'}\ue002"
+    keyword = name if value is None else f"{name}={value!r}"
+    return _both_spellings(flag, keyword)
 
 
 def together(*options: str) -> str:
     """Several results of `option` as one, to be given side by side."""
     flags = " ".join(map(with_flags, options))
     keywords = ", ".join(map(with_keywords, options))
-    return f"\ue000{flags}\ue001{keywords}\ue002"
+    return _both_spellings(flags, keywords)
 
 
 def names_an_option(message: str) -> bool:
@@ -36,7 +43,7 @@ def with_keywords(message: str) -> str:
 
 
 def with_parameters(message: str, parameters: Mapping[str, str]) -> str:
-    """For a caller that has only some options, under the names that `parameters` gives them.
+    """The message for an estimator, which has only some options, under the names in `parameters`.
 
     Remedies that name any other option are left out. They follow the cause, after a semicolon.
     """

@@ -1,14 +1,15 @@
 """A search on its own: grid.py's, with its file of rates and the hints that it lacks."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boostsvm.api.grid_result import GridResult
 from boostsvm.api.keywords import TrainKeywords, with_keywords_shown
 from boostsvm.api.session import Session, library_call
 from boostsvm.data.dataset import Dataset
@@ -16,20 +17,18 @@ from boostsvm.data.loading import Data
 from boostsvm.data.preprocessing.flattening import flattening_note
 from boostsvm.data.preprocessing.preprocessor import needs_scaling
 from boostsvm.data.preprocessing.scaling import Scaling
-from boostsvm.errors import BoostSVMError, counted, listed, option
+from boostsvm.errors import BoostSVMError, listed, option
 from boostsvm.methods.recipe import in_force, repeating_options
 from boostsvm.methods.svm import PlainSvm
-from boostsvm.metrics import METRICS, chosen_metric
+from boostsvm.metrics import chosen_metric
 from boostsvm.model.checks import check_data, refuse_row_weights
 from boostsvm.model.trainer import Trainer
 from boostsvm.options.settings import Settings, SvmOptions
-from boostsvm.report.figures import can_plot
-from boostsvm.report.grid import rates_picture, rates_table
 from boostsvm.splitting.splitter import Splitter
 from boostsvm.splitting.time_order import ranks_of
 from boostsvm.support.files import is_stream
 from boostsvm.tuning.effort import chosen_search
-from boostsvm.tuning.grid import Grid, GridCell, Rates
+from boostsvm.tuning.grid import Grid, Rates
 from boostsvm.tuning.outfile import first_release_key, read_rates, write_rates
 from boostsvm.tuning.search import Tuning, search
 from boostsvm.version import RATES_VERSION, result_key
@@ -99,9 +98,10 @@ class GridSearch:
         settings = self._settings
         typed = settings.updated(svm_type=settings.svm_type_for(self._data.is_regression))
         names = {name for name in _RATE_OPTIONS if Settings.options[name].matters(typed)}
-        axes = {"log2c": settings.cost, "log2g": settings.gamma}
+        fixed_values = {"log2c": settings.cost, "log2g": settings.gamma}
+        searched_ranges = {name for name, value in fixed_values.items() if value is None}
         # A given C or γ has an effect even where it does not matter, as it removes an axis.
-        return names | {"search", "cost", "gamma"} | {name for name in axes if not axes[name]}
+        return names | searched_ranges | {"search", "cost", "gamma"}
 
     def _search_keys(self, scaling: Scaling | None) -> list[str]:
         """What tells this search's file of rates from another's. The first is the one to write."""
@@ -118,6 +118,7 @@ class GridSearch:
             particulars.append(scaling.low.tolist())
         options = in_force(self._settings, _RATE_OPTIONS).given
         key = result_key(fingerprint, options, *particulars, version=RATES_VERSION)
+        # A file that release 0.1.0 stored can be resumed too. It knew none of those particulars.
         return [key] if particulars else [key, first_release_key(fingerprint, self._settings)]
 
     def run(
@@ -172,41 +173,6 @@ def _whole_grid(trainer: Trainer, request: Settings) -> Grid:
     if grid.log2c is None and grid.log2g is None:
         raise BoostSVMError("there is nothing to search; leave C or γ to its range")
     return grid
-
-
-@dataclass(frozen=True)
-class GridResult:
-    cost: float
-    gamma: float
-    # The scaling under which `cost` and `gamma` hold.
-    scale: str
-    metric: str
-    rate: float | None
-    # By (log2c, log2g), in grid.py's order.
-    rates: Mapping[tuple[float | None, float | None], float | None]
-    # The key of `rates` that `cost` and `gamma` come from.
-    best: tuple[float | None, float | None]
-
-    def __repr__(self) -> str:
-        rate = METRICS[self.metric].text(self.rate)
-        best = f"C = {self.cost:g}, gamma = {self.gamma:g}, {self.metric} = {rate}"
-        return f"<GridResult of {counted(len(self.rates), 'cell')}: {best}, scale = {self.scale}>"
-
-    def _as_tuning(self) -> Tuning:
-        """As much of the search as its table and its picture need."""
-        rates = {GridCell(*cell): rate for cell, rate in self.rates.items()}
-        best = GridCell(*self.best)
-        return Tuning(METRICS[self.metric], rates, best, best, self.cost, self.gamma, (), rows=0)
-
-    def _repr_png_(self) -> bytes | None:
-        """A notebook shows the picture of the rates, if matplotlib is installed."""
-        return rates_picture(self._as_tuning(), "", "png") if can_plot() else None
-
-    def _repr_html_(self) -> str | None:
-        """A notebook would prefer this table to the picture, so it is only for want of one."""
-        import html
-
-        return None if can_plot() else f"<pre>{html.escape(rates_table(self._as_tuning()))}</pre>"
 
 
 @with_keywords_shown

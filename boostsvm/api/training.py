@@ -52,7 +52,7 @@ def _trained(
     return trainer, model
 
 
-def _unless_flattered(
+def _unless_time_series(
     prospects: Estimate | None, training: Dataset, session: Session
 ) -> Estimate | None:
     """Shuffled rows of a time series say nothing of later rows, so they give no estimate."""
@@ -71,7 +71,7 @@ def _unless_flattered(
 def train_to_file(
     session: Session, data: str, method_name: str, output: str | None, test: str | None
 ) -> tuple[TrainedModel, dict[str, Any], Estimate | None]:
-    """The model; its overview, with where it was saved and how it scored; and its prospects."""
+    """The model; its overview, with where it was saved and how it scored; and its estimate."""
     settings = session.settings
     method = method_for(method_name)
     ending = re.sub(r"[^\w-]", "-", method.name) + ".boostsvm"
@@ -93,7 +93,7 @@ def train_to_file(
         facts["cross_validation"] = {"metric": validated.metric.name, "rate": validated.rate}
     facts["test"] = predicted(session, model, testing)[1] if testing else None
     prospects = estimate(model, training, facts["cross_validation"])
-    return model, facts, _unless_flattered(prospects, training, session)
+    return model, facts, _unless_time_series(prospects, training, session)
 
 
 @with_keywords_shown

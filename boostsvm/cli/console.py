@@ -58,7 +58,7 @@ def wants_json(given: Mapping[str, Any]) -> bool:
     return given.get("output_format") == "json"
 
 
-def print_study(summary: "Summary", output_format: str = "table") -> int:
+def print_study(summary: "Summary", output_format: str) -> int:
     """Print the report, and return the exit status."""
     from boostsvm.report.render import render
     from boostsvm.study.verdict import verdict

@@ -43,7 +43,7 @@ class _Commands(click.Group):
 def main() -> None:
     """Does bagging or boosting an SVM beat the plain SVM on your data?
 
-    DATA is a LIBSVM, CSV or ARFF file, - for standard input, or sample:NAME.
+    DATA is a file (LIBSVM, CSV, a workbook and more), - for standard input, or sample:NAME.
 
     \b
     Example:

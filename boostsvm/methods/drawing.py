@@ -22,7 +22,8 @@ def sample_size(settings: Settings, strata: Ints) -> int:
         counts = np.sort(np.unique(strata, return_counts=True)[1])
         return min(rows, len(counts) * int(counts[(len(counts) - 1) // 2]))
     if not isinstance(given, int):
-        return max(2, round((given or 1) * rows))
+        share = 1.0 if given is None else given
+        return max(2, round(share * rows))
     if given > _MOST_DRAWS_PER_ROW * rows:
         raise BoostSVMError(
             f"{option('sample_size', given)} is over {_MOST_DRAWS_PER_ROW} times the {rows} "
@@ -32,7 +33,7 @@ def sample_size(settings: Settings, strata: Ints) -> int:
 
 
 def bootstrap_sample(weights: Floats, size: int, rng: np.random.Generator) -> Ints:
-    """`rng.choice`'s rows, in file order. Sorting before the search is four times as quick."""
+    """The rows that `rng.choice` would draw, but in file order and four times as quickly."""
     shares = weights.cumsum()
     if not shares[-1] > 0:
         raise ValueError("no row can be drawn, since the weights are all 0")

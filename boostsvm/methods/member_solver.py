@@ -78,7 +78,7 @@ class MemberSolver:
         self, kernel: Kernel, requests: list[SvmRequest], asked: Ints
     ) -> Iterator[SolvedSvm]:
         setup = self._setup
-        workers = self._setup.workers
+        workers = setup.workers
         grams = self._shared_grams(Workload(setup.settings.rounds, setup.sample_size))
         with grams.open(kernel, workers) as gram:
 
@@ -97,7 +97,7 @@ class MemberSolver:
 
     def _solve_on_subsets(self, requests: list[SvmRequest], asked: Ints) -> list[SolvedSvm]:
         setup = self._setup
-        workers = self._setup.workers
+        workers = setup.workers
         most_rows = min(len(setup.problem), max(len(request.rows) for request in requests))
         room = threading.Semaphore(tables_that_fit(most_rows, workers))
 

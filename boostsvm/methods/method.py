@@ -37,7 +37,7 @@ class Method:
 
     # The options that it uses, besides those of an SVM and of a search.
     options: tuple[str, ...] = (*EnsembleOptions.options, "seed", "probabilities")
-    # This keys the stored folds of our own methods. Raise it when what they would hold changes.
+    # A built-in method raises this when its results change, so that stored folds are not reused.
     version: ClassVar[int] = 1
 
     def __init_subclass__(cls) -> None:

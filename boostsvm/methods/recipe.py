@@ -13,10 +13,10 @@ from boostsvm.options.settings import SearchOptions, Settings, SvmOptions
 class Recipe:
     method: Method
     request: Settings
-    # These have a value for each option that can change the model, and for no other. So equal
-    # models have equal settings, which can key stored results.
+    # The request with its defaults filled in, and without the options that cannot change the
+    # model. So equal models have equal settings, which can key stored results.
     settings: Settings
-    # Likewise for the search that the method needs, if any. Methods share equal searches.
+    # The same for the search for C and γ, if it needs one. Methods share equal searches.
     search: Settings | None
     # The names of the options that can change the model, whatever their value.
     effective: frozenset[str]

@@ -29,7 +29,7 @@ class TrainingSetup:
     cost: float
     # m: the number of rows that each member draws.
     sample_size: int
-    # The loader's D_i.
+    # The rows' weights as the data gives them.
     row_weights: Floats
     settings: Settings
     workers: Workers
@@ -69,7 +69,7 @@ class TrainingSetup:
 
 
 class HeldOutSums(NamedTuple):
-    """What a model's sum gave for training rows when its members were fitted without them."""
+    """A model's outputs for training rows, from members that were fitted without those rows."""
 
     # A row comes once for each time that it was held out. On large data, some never were.
     rows: Ints

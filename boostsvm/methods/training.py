@@ -107,14 +107,12 @@ class Training:
         """
         subset = None
         if features is not None:
-            subset = Subset(
-                _positions(features, self._setup.problem.points.values.shape[1], "features")
-            )
+            width = self._setup.problem.points.values.shape[1]
+            subset = Subset(_positions(features, width, "features"))
         kernel = replace(self._setup.kernel, gamma=_positive(gamma, self.gamma, "gamma"))
         chosen_rows = np.arange(len(self)) if rows is None else _positions(rows, len(self), "rows")
-        return Svm(
-            self, SvmRequest(chosen_rows, kernel, _positive(cost, self.cost, "cost"), subset)
-        )
+        request = SvmRequest(chosen_rows, kernel, _positive(cost, self.cost, "cost"), subset)
+        return Svm(self, request)
 
 
 class Svm:

@@ -20,7 +20,7 @@ from boostsvm.predictors.history import History, Round
 from boostsvm.predictors.member import Member
 from boostsvm.predictors.vote import Vote
 from boostsvm.support import limits
-from boostsvm.support.arrays import Floats, Ints
+from boostsvm.support.arrays import Floats, Ints, Targets
 
 # Each SVM with its weight in the vote. A weight of 0 throws it away, though its round counts.
 Members: TypeAlias = Iterable[tuple[Svm, float]]
@@ -132,9 +132,8 @@ class _Record:
             else:
                 self._add(proposal, SolvedSvm(solved.member, solved.predictions[self._measured]))
                 self._setup.on_round(1)
-            if stopped := self._setup.stop_after(
-                len(self._rounds), self._rounds[-1].ensemble_error
-            ):
+            vote_error = self._rounds[-1].ensemble_error
+            if stopped := self._setup.stop_after(len(self._rounds), vote_error):
                 return stopped
         return None
 
@@ -144,21 +143,24 @@ class _Record:
             self._members.append(replace(member, weight=proposal.weight))
             self._ballots.add(predictions, proposal.weight)
             self._final_weights = proposal.row_weights
-        if proposal.weight and not self._training._has_seen_labels:
-            problem = self._setup.problem
-            is_out = problem.splitter.unseen_by(proposal.svm._request.rows, len(problem))
-            self._out_of_bag_ballots.add(
-                predictions, np.where(is_out[self._measured], proposal.weight, 0.0)
-            )
-            if self._setup.settings.probabilities:
-                self._out_of_bag_rows.append(np.packbits(is_out))
+            if not self._training._has_seen_labels:
+                self._add_out_of_bag(proposal, predictions)
         error = proposal.svm._last_error
         if error is None:
             error = mean_error(predictions, self._truth, self._classes)
         vote_error = self._ballots.error(self._truth)
-        self._rounds.append(
-            Round(error, proposal.weight or None, len(member.svm.support), vote_error)
-        )
+        # An SVM that is thrown away has no β.
+        beta = proposal.weight or None
+        self._rounds.append(Round(error, beta, len(member.svm.support), vote_error))
+
+    def _add_out_of_bag(self, proposal: _Proposal, predictions: Targets) -> None:
+        """The member votes a second time, on only those rows that it has not seen."""
+        problem = self._setup.problem
+        is_out = problem.splitter.unseen_by(proposal.svm._request.rows, len(problem))
+        weights = np.where(is_out[self._measured], proposal.weight, 0.0)
+        self._out_of_bag_ballots.add(predictions, weights)
+        if self._setup.settings.probabilities:
+            self._out_of_bag_rows.append(np.packbits(is_out))
 
     def _out_of_bag_score(self) -> float | None:
         error = self._out_of_bag_ballots.error(self._truth)
@@ -179,9 +181,9 @@ class _Record:
         history = History(stopped, tuple(self._rounds), self._out_of_bag_score(), measured)
         vote = Vote(self._setup.problem.points, tuple(members), history).compacted()
         final_weights = self._final_weights
-        if final_weights is not None and np.array_equal(
-            final_weights, self._setup.starting_weights()
-        ):
+        starting_weights = self._setup.starting_weights()
+        if final_weights is not None and np.array_equal(final_weights, starting_weights):
+            # Weights that never changed say nothing of which rows are hard.
             final_weights = None
         return TrainingResult(
             vote,

@@ -33,11 +33,12 @@ if TYPE_CHECKING:
 
 # A model remembers this many of its hardest rows.
 _HARDEST_ROWS = 20
-# LIBSVM's ε, tolerance and C are in the target's unit. Tuning measures them in the target's
-# standard deviations instead, so that the unit cannot matter.
+# LIBSVM's ε and tolerance are in the target's unit. A tuned regression sets them to these shares
+# of the target's standard deviation, so that the unit cannot matter.
 _IN_STANDARD_DEVIATIONS = {"epsilon": 0.03, "tolerance": 0.01}
+# Its C is searched over this range, times that standard deviation.
 _LOG2C_IN_STANDARD_DEVIATIONS = (-7, 11, 2)
-# That unit stays within this factor of 1, so that every C of the grid is a valid option.
+# That deviation is held within this factor of 1, so that every C of the grid is a valid option.
 _UNIT_RANGE = 1e90
 
 
@@ -47,6 +48,8 @@ def _six_digits(value: float) -> float:
 
 
 class _Prepared(NamedTuple):
+    """The training rows as a method gets them. Only raw columns come with their kinds."""
+
     preprocessor: Preprocessor
     points: Points
     columns: ColumnKinds | None = None
@@ -69,7 +72,7 @@ class Trainer:
         return _Prepared(preprocessor, Points.of(values, unseen_norms))
 
     @cached_property
-    def _as_they_are(self) -> _Prepared:
+    def _raw_columns(self) -> _Prepared:
         preprocessor = Preprocessor.keeping_columns(self.data, self._scale)
         points = Points.of(*preprocessor.apply(self.data, self.workers.memory))
         return _Prepared(preprocessor, points, ColumnKinds.of(self.data.schema))
@@ -93,6 +96,7 @@ class Trainer:
     def _problem(self, points: Points, settings: Settings, on_draws: bool) -> Problem:
         classes = self.data.schema.classes or ()
         values = [number(str(label)) for label in classes]
+        # Where the labels are -1 and +1, LIBSVM puts +1 first, whichever it meets first.
         minus_plus = (values.index(-1), values.index(1)) if -1 in values and 1 in values else None
         formulation = Formulation(
             settings.svm_type_for(regression=not classes),
@@ -163,12 +167,12 @@ class Trainer:
         cell = None
         if tuned is not None:
             cell = tuned.best_for_members if recipe.is_ensemble else tuned.best
-        chosen = self._suited_to_target(recipe.search)
+        derived = self._suited_to_target(recipe.search)
         reads_columns = recipe.method.reads_columns(recipe.settings, self.data.features)
-        prepared = self._as_they_are if reads_columns else self._scaled
-        setup = self._setup(prepared, recipe, recipe.settings.updated(**chosen), cell)
+        prepared = self._raw_columns if reads_columns else self._scaled
+        setup = self._setup(prepared, recipe, recipe.settings.updated(**derived), cell)
         if cell is not None:
-            chosen |= {"cost": setup.cost, "gamma": setup.kernel.gamma}
+            derived |= {"cost": setup.cost, "gamma": setup.kernel.gamma}
         steps = setup.settings.rounds if recipe.is_ensemble else 1
         with self.workers.listener.stage("Training", steps) as advance:
             result = recipe.method.train(replace(setup, on_round=advance))
@@ -177,11 +181,11 @@ class Trainer:
             raise DataError(self.data.source, f"LIBSVM found no finite solution; {remedy}")
         return TrainedModel(
             recipe.method,
-            recipe.request.updated(scale=prepared.preprocessor.scale, **chosen),
+            recipe.request.updated(scale=prepared.preprocessor.scale, **derived),
             self._origin,
             self.data.schema,
             prepared.preprocessor,
-            self._as_asked(recipe, result, setup),
+            self._calibrated_if_asked(recipe, result, setup),
             cell,
             _hardest_rows(self.data, result.final_weights),
             result.depends_on_rounds,
@@ -214,8 +218,9 @@ class Trainer:
             columns=prepared.columns,
         )
 
-    def _as_asked(self, recipe: Recipe, result: TrainingResult, setup: TrainingSetup) -> Predictor:
-        """The method's predictor, calibrated if it is to have probabilities."""
+    def _calibrated_if_asked(
+        self, recipe: Recipe, result: TrainingResult, setup: TrainingSetup
+    ) -> Predictor:
         if self.data.is_regression or not setup.settings.probabilities:
             return result.predictor
         from boostsvm.calibration.platt import calibrated

@@ -122,6 +122,7 @@ class Request:
 
     def __init__(self, **given: Any) -> None:
         check_names(given, self.options, "option")
+        # None counts as not given, unless it is one of the option's values.
         self.given: Mapping[str, Any] = {
             name: row.kind.check(name, given[name])
             for name, row in self.options.items()

@@ -73,31 +73,43 @@ class SvmOptions(Request):
     """SVM (as in svm-train)"""
 
     cost = Option[float | None](
-        None, POSITIVE, "C. Default: tuned.", "-c", lambda s: s.svm_type != "nu-svc"
+        None,
+        POSITIVE,
+        "C. Default: tuned.",
+        "-c",
+        matters=lambda settings: settings.svm_type != "nu-svc",
     )
     gamma = Option[float | None](
-        None, POSITIVE, "Gamma. Default: tuned.", "-g", lambda s: s.kernel != "linear"
+        None,
+        POSITIVE,
+        "Gamma. Default: tuned.",
+        "-g",
+        matters=lambda settings: settings.kernel != "linear",
     )
     scale = Option("auto", one_of(("auto", "none", "minmax", "standard")), "Feature scaling.")
     kernel = Option(
         "rbf",
-        libsvm_choice("-t", KERNELS, 4, poly="polynomial"),
+        libsvm_choice("-t", KERNELS, unsupported=4, poly="polynomial"),
         "linear, polynomial, rbf, sigmoid, or 0 to 3.",
         "-t",
     )
     degree = Option(
-        3, whole(0, limits.DEGREE), "Polynomial degree.", "-d", lambda s: s.kernel == "polynomial"
+        3,
+        whole(0, limits.DEGREE),
+        "Polynomial degree.",
+        "-d",
+        matters=lambda settings: settings.kernel == "polynomial",
     )
     coef0 = Option(
         0.0,
         real(-1e100, 1e100, "a finite number"),
         "Polynomial and sigmoid offset.",
         "-r",
-        lambda s: s.kernel in ("polynomial", "sigmoid"),
+        matters=lambda settings: settings.kernel in ("polynomial", "sigmoid"),
     )
     svm_type = Option[str | None](
         None,
-        libsvm_choice("-s", SVM_TYPES, 2),
+        libsvm_choice("-s", SVM_TYPES, unsupported=2),
         "c-svc, nu-svc, epsilon-svr, nu-svr, or 0, 1, 3, 4.",
         "-s",
     )
@@ -106,14 +118,14 @@ class SvmOptions(Request):
         real(1e-100, 1, "above 0 and at most 1"),
         "Nu, for nu-svc and nu-svr.",
         "-n",
-        lambda s: s.svm_type in ("nu-svc", "nu-svr"),
+        matters=lambda settings: settings.svm_type in ("nu-svc", "nu-svr"),
     )
     epsilon = Option[float | None](
         None,
         real(0, 1e100, "a finite number, 0 or more"),
         "Width of epsilon-svr's tube. Default: 0.1, or suited to the target if tuning.",
         "-p",
-        lambda s: s.svm_type == "epsilon-svr",
+        matters=lambda settings: settings.svm_type == "epsilon-svr",
     )
     tolerance = Option(0.001, POSITIVE, "Stopping tolerance.", "-e")
     shrinking = Option(True, ZERO_OR_ONE, "Use shrinking.", "-h")
@@ -133,10 +145,18 @@ class SearchOptions(Request):
         "Every cell, a race, or races on growing samples. For grid, auto must be given.",
     )
     log2c = Option[Axis](
-        (-5, 15, 2), AXIS, "BEGIN,END,STEP or null.", "-log2c", lambda s: s.lacks("cost")
+        (-5, 15, 2),
+        AXIS,
+        "BEGIN,END,STEP or null.",
+        "-log2c",
+        matters=lambda settings: settings.lacks("cost"),
     )
     log2g = Option[Axis](
-        (3, -15, -2), AXIS, "BEGIN,END,STEP or null.", "-log2g", lambda s: s.lacks("gamma")
+        (3, -15, -2),
+        AXIS,
+        "BEGIN,END,STEP or null.",
+        "-log2g",
+        matters=lambda settings: settings.lacks("gamma"),
     )
     tune_folds = Option(5, whole(2, 10**9), "Folds of the search.")
     tune_rows = Option[int | None](

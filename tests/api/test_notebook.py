@@ -3,7 +3,7 @@
 from helpers import blobs
 
 import boostsvm
-from boostsvm.api import search
+from boostsvm.api import grid_result
 
 
 def test_a_comparison_shows_its_verdict_and_table_with_names_as_text():
@@ -23,6 +23,6 @@ def test_a_grid_shows_its_picture_or_else_its_table(monkeypatch):
     assert repr(found).startswith(f"<GridResult of 4 cells: C = {found.cost:g}, ")
     assert found._repr_png_().startswith(b"\x89PNG")
     assert found._repr_html_() is None
-    monkeypatch.setattr(search, "can_plot", lambda: False)
+    monkeypatch.setattr(grid_result, "can_plot", lambda: False)
     assert found._repr_png_() is None
     assert f"*{found.rate:#.3g}" in found._repr_html_()

@@ -60,7 +60,8 @@ def command(
     if png is not None:
         _check_figure(png, importance, [model, given.get("labels"), given.get("range")])
     with command_session(given) as session:
-        facts = details(trained := opened_model(session, model))
+        trained = opened_model(session, model)
+        facts = details(trained)
         if importance is not None:
             facts["importance"] = column_importance(session, trained, importance)
         else:

@@ -88,9 +88,8 @@ def load_model(path: PathLike, memory: int, range_file: str | None = None) -> Tr
         arrays = {}
         for name in set(archive.namelist()) - {_HEADER}:
             with archive.open(name) as entry:
-                arrays[name.removesuffix(".npy")] = np.lib.format.read_array(
-                    entry, allow_pickle=False
-                )
+                array = np.lib.format.read_array(entry, allow_pickle=False)
+                arrays[name.removesuffix(".npy")] = array
                 # Reading to the end is what makes zipfile check the CRC.
                 require(not entry.read(1))
         return codec.model_of(StoredParts(header, arrays), memory)

@@ -38,7 +38,9 @@ def estimate(
 ) -> Estimate | None:
     """None if nothing was measured. `validated` is the metric and rate that -v asked for."""
 
-    def of(source: Source, metric: Metric, value: float, weights: Floats | None = None) -> Estimate:
+    def with_baseline(
+        source: Source, metric: Metric, value: float, weights: Floats | None = None
+    ) -> Estimate:
         baseline = _baseline(metric, training, weights)
         return Estimate(source, metric, value, baseline, weights is not None)
 
@@ -46,14 +48,14 @@ def estimate(
     error = model.predictor.out_of_fold_error
     if error is not None:
         value = error if training.is_regression else 100 * (1 - error)
-        return of("out of fold", usual_metric, value)
+        return with_baseline("out of fold", usual_metric, value)
     if model.predictor.history.out_of_bag is not None:
-        return of("out of bag", usual_metric, model.predictor.history.out_of_bag)
+        return with_baseline("out of bag", usual_metric, model.predictor.history.out_of_bag)
     if model.tuned is not None and model.tuned.rate is not None:
         settings = model.settings
         is_weighted = bool(settings.class_weight or settings.balance)
         weights = class_weights(training, settings) if is_weighted else None
-        return of("search", METRICS[model.tuned.metric], model.tuned.rate, weights)
+        return with_baseline("search", METRICS[model.tuned.metric], model.tuned.rate, weights)
     if validated is not None and validated["rate"] is not None:
-        return of("cross-validation", METRICS[validated["metric"]], validated["rate"])
+        return with_baseline("cross-validation", METRICS[validated["metric"]], validated["rate"])
     return None

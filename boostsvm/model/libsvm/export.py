@@ -14,7 +14,7 @@ from boostsvm.options.declaration import number_text
 from boostsvm.predictors.predictor import PlainSvms, Sigmoids
 from boostsvm.support.arrays import Floats, Ints
 from boostsvm.support.files import PathLike, check_outputs, make_folder, write_file
-from boostsvm.svm.batch import SvmBatch, pair_place
+from boostsvm.svm.batch import SvmBatch, pair_place, rival_slot
 
 # The parameters that a model file lists for each kernel.
 KERNEL_FIELDS = {
@@ -53,9 +53,9 @@ def _class_layout(svm: SvmBatch, labels: list[str], sigmoids: Sigmoids | None) -
     coef = []
     for own in order:
         vectors = np.arange(svm.bounds[own], svm.bounds[own + 1])
-        rival_slots = [other - (other > own) for other in order if other != own]
+        slots = [rival_slot(other, own) for other in order if other != own]
         places.append(vectors)
-        coef.append(svm.coef[:, 0].T[vectors][:, rival_slots])
+        coef.append(svm.coef[:, 0].T[vectors][:, slots])
     support = svm.support[np.concatenate(places)]
     pairs = [pair_place(min(two), max(two), svm.classes) for two in combinations(order, 2)]
     header = [
@@ -137,10 +137,16 @@ def export(model: TrainedModel, folder: PathLike, source: PathLike) -> list[str]
     files = dict(_exported_files(model))
     target = make_folder(folder)
     check_outputs([target / name for name in files], [source])
-    # An earlier export is replaced only whole, and files that are not from one never are.
-    ours = [*target.glob("member-*.model"), *(target / n for n in ("weights", "range", "labels"))]
+    # An earlier export is replaced if none of its files would be left over. Files that have an
+    # export's names but lie beside no first member are the user's own, and are never replaced.
+    possible = [
+        *target.glob("member-*.model"),
+        *(target / n for n in ("weights", "range", "labels")),
+    ]
     replaceable = files if (target / "member-001.model").exists() else {}
-    in_the_way = sorted(one.name for one in ours if one.exists() and one.name not in replaceable)
+    in_the_way = sorted(
+        one.name for one in possible if one.exists() and one.name not in replaceable
+    )
     if in_the_way:
         cause = f"{folder} already holds {listed(in_the_way, 3)}; export to an empty folder"
         raise BoostSVMError(cause)
