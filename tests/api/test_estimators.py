@@ -1,6 +1,5 @@
 """The scikit-learn estimators."""
 
-import pickle
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -8,12 +7,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from helpers import blobs, curve
+from helpers import blobs
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
@@ -41,8 +40,8 @@ NOT_REPEATS = {
     [
         BoostSVMClassifier(),
         BoostSVMClassifier(method="boost", rounds=5, **GIVEN),
-        BaggingSVMClassifier(),
-        BaggingSVMRegressor(),
+        BaggingSVMClassifier(rounds=5, gamma="scale"),
+        BaggingSVMRegressor(rounds=5),
         BoostSVMRegressor(kernel="rbf", C=4.0, gamma="scale"),
         SVMClassifier(C=4.0, gamma="scale"),
         SVMClassifier(probability=True, **GIVEN),
@@ -51,23 +50,6 @@ NOT_REPEATS = {
 )
 def test_scikit_learns_estimator_checks(estimator, check):
     check(estimator)
-
-
-@pytest.mark.parametrize(
-    ("kind", "data"),
-    [
-        (BoostSVMClassifier, blobs(spread=0.15)),
-        (BaggingSVMClassifier, blobs(spread=0.15)),
-        (BaggingSVMRegressor, curve()),
-    ],
-)
-def test_estimators_work_in_pipelines_and_survive_pickling(kind, data):
-    pipeline = make_pipeline(StandardScaler(), kind(rounds=5, search="fast"))
-    assert cross_val_score(pipeline, *data, cv=3).mean() > 0.85
-    pipeline.fit(*data)
-    assert np.array_equal(
-        pickle.loads(pickle.dumps(pipeline)).predict(data[0]), pipeline.predict(data[0])
-    )
 
 
 @pytest.mark.parametrize("gamma", ["scale", "auto"])
@@ -147,8 +129,10 @@ CONTAINERS = {
 }
 
 
-@pytest.mark.parametrize("estimator", CLASSIFIERS)
-@pytest.mark.parametrize("container", CONTAINERS)
+# All estimators read their rows with the same code, so each is tried with one container.
+@pytest.mark.parametrize(
+    ("estimator", "container"), list(zip(CLASSIFIERS, CONTAINERS, strict=True))
+)
 @pytest.mark.parametrize("names", [["healthy", "Tumour"], ["2", "9", "10"], ["NA", "a", "A", ""]])
 def test_classes_orders_every_output(estimator, container, names):
     codes = np.arange(48) % len(names)

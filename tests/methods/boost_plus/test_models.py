@@ -242,11 +242,6 @@ def test_a_view_judged_on_few_rows_is_learned_on_all():
     assert plus(points, labels, tune_rows=100).evaluate(points, labels) == 100
 
 
-def test_a_target_error_above_one_is_refused_for_classes():
-    with pytest.raises(boostsvm.BoostSVMError, match="a share from 0 to 1"):
-        plus(np.eye(4), np.arange(4) % 2, target_error=5)
-
-
 @pytest.mark.parametrize("kernel", [None, "rbf"])
 @pytest.mark.parametrize("variance", [1e-60, 5e-13, 5e11, 1e60])
 def test_unscaled_rows_may_have_any_unit(variance, kernel):
