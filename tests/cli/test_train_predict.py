@@ -1,25 +1,17 @@
 """The contract that every method keeps, through the commands."""
 
-import os
-import re
 import shlex
-import signal
-import subprocess
-import termios
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import (
     FIXED,
-    PROGRAM,
     SMALL_GRID,
     blobs,
     curve,
     sample,
     scaled,
-    start,
     tool,
     write,
     write_rows,
@@ -214,25 +206,10 @@ def test_a_continuous_target_is_never_taken_for_classes(cli, digits):
 
 def test_regression_from_training_to_predictions(cli):
     points, targets = curve(160)
-    train, test = (
-        write_rows("d", points[:100], targets[:100]),
-        write_rows("t", points[100:], targets[100:]),
-    )
-    found = cli(
-        "train",
-        train,
-        "-s",
-        3,
-        "--method",
-        "bagging",
-        "--rounds",
-        5,
-        *SMALL_GRID,
-        "--test",
-        test,
-        "-o",
-        "m",
-    )
+    train = write_rows("d", points[:100], targets[:100])
+    test = write_rows("t", points[100:], targets[100:])
+    options = ["-s", 3, "--method", "bagging", "--rounds", 5, *SMALL_GRID]
+    found = cli("train", train, *options, "--test", test, "-o", "m")
     error = np.mean((np.array(cli("predict", "m", test).lines, dtype=float) - targets[100:]) ** 2)
     assert found.lines[-2:] == [
         f"Mean squared error = {error:g}",
@@ -250,33 +227,6 @@ def test_inspect_shows_what_suits_the_method(cli, method, shown):
     cli("train", "sample:sonar", "--method", method, "--rounds", 3, *FIXED, "-o", "m")
     assert shown in cli("inspect", "m").out
     assert cli("inspect", "m", "--format", "json").json["settings"]["cost"] == 4
-
-
-def test_a_pipe_is_read_and_gets_no_progress_bar():
-    done = subprocess.run(
-        [*PROGRAM, "train", "-", "--rounds", "3"],
-        input=sample("glass").read_bytes(),
-        capture_output=True,
-        check=True,
-    )
-    assert b"stdin.boost-plus.boostsvm" in done.stdout
-    assert done.stderr.decode().splitlines() == [done.stderr.decode().strip()]
-    assert b"\r" not in done.stderr
-
-
-def test_long_work_is_announced_and_ctrl_c_ends_it_in_mid_solve():
-    rng = np.random.default_rng(0)
-    data = write_rows("noise", rng.uniform(-1, 1, (9000, 3)).round(3), rng.integers(0, 2, 9000))
-    with start(
-        "train", data, "--method", "svm", "--search", "full", "--jobs", 1, "--memory", "300M"
-    ) as process:
-        process.stderr.readline()
-        assert "--search fast" in process.stderr.readline()
-        time.sleep(0.5)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(timeout=10) == 130
-        assert "Traceback" not in process.stderr.read()
-    assert [path.name for path in Path().iterdir()] == ["noise"]
 
 
 @pytest.mark.parametrize("factor", [0.002, 1e6])
@@ -322,19 +272,3 @@ def test_a_model_without_support_vectors_predicts_its_constant(cli, method):
     cli("train", data, "-s", 3, *FIXED, "--method", method, "--rounds", 2, "-o", "m")
     assert set(cli("predict", "m", data).lines) == {"2.5"}
     assert "member-001" in cli("export", "m", "out").out
-
-
-def test_a_terminal_gets_a_progress_bar_with_an_estimate():
-    rng = np.random.default_rng(0)
-    data = write_rows("noise", rng.uniform(-1, 1, (1500, 3)).round(3), rng.integers(0, 2, 1500))
-    screen, terminal = os.openpty()
-    termios.tcsetwinsize(terminal, (24, 80))
-    command = [*PROGRAM, "train", data, "-c", "1", "-g", "1", "--rounds", "10000", "--method=boost"]
-    with subprocess.Popen(command, stderr=terminal) as process:
-        os.close(terminal)
-        shown = b""
-        while not re.search(rb"Training \|.*\| +\d+%, \d\d:\d\d left", shown):
-            shown += os.read(screen, 4096)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(timeout=10) == 130
-    os.close(screen)

@@ -35,26 +35,14 @@ def test_an_exported_svm_gives_our_labels(cli, name, options):
 
 def test_exported_members_and_weights_give_our_vote(cli):
     # Draws of 15 rows lack some of the six classes.
-    cli(
-        "train",
-        "sample:glass",
-        "--method",
-        "boost",
-        *FIXED,
-        "--rounds",
-        8,
-        "--sample-size",
-        15,
-        "-o",
-        "m",
-    )
+    options = ["--method", "boost", *FIXED, "--rounds", 8, "--sample-size", 15]
+    cli("train", "sample:glass", *options, "-o", "m")
     cli("export", "m", "out")
     votes = np.zeros((214, 8))
     for line in Path("out/weights").read_text().splitlines():
         member, weight = line.split()
-        votes[np.arange(214), list(map(int, libsvm_labels("out", sample("glass"), member)))] += (
-            float(weight)
-        )
+        labels = list(map(int, libsvm_labels("out", sample("glass"), member)))
+        votes[np.arange(214), labels] += float(weight)
     assert votes.argmax(axis=1).astype(str).tolist() == cli("predict", "m", "sample:glass").lines
 
 
@@ -98,18 +86,9 @@ def test_what_libsvm_cannot_express_is_refused_by_name(cli, text, options, cause
 
 
 def test_members_of_another_model_are_not_left_among_the_new(cli):
+    bagging = ["train", "sample:iris", "--method", "bagging", *FIXED]
     for rounds in (3, 2):
-        cli(
-            "train",
-            "sample:iris",
-            "--method",
-            "bagging",
-            "--rounds",
-            rounds,
-            *FIXED,
-            "-o",
-            f"m{rounds}",
-        )
+        cli(*bagging, "--rounds", rounds, "-o", f"m{rounds}")
     cli("export", "m3", "out")
     assert "member-003.model" in cli("export", "m2", "out", status=1).err
 
