@@ -63,6 +63,12 @@ def test_another_script_is_refused_until_its_encoding_is_named(encoding, labels)
     assert set(boostsvm.load(file, encoding=encoding).schema.classes) == set(labels)
 
 
+@pytest.mark.parametrize("wrong", ["utf-8", "klingon", "hex"])
+def test_a_wrong_or_unknown_encoding_is_refused(wrong):
+    with pytest.raises(BoostSVMError, match="correct encoding"):
+        boostsvm.load(write("d", labelled("良性", "恶性").encode("gbk")), encoding=wrong)
+
+
 def test_utf_16_without_its_mark_is_named():
     for encoding in ("utf-16-le", "utf-16-be"):
         file = write("d", labelled("é", "ok").encode(encoding))

@@ -183,3 +183,10 @@ def test_a_repeated_name_is_never_guessed_to_be_the_label(last):
     with pytest.raises(BoostSVMError, match="the label could be"):
         boostsvm.load(data)
     assert boostsvm.load(data, label=4).schema.classes == ("off", "on")
+
+
+def test_an_exact_name_goes_before_one_in_another_case_which_must_be_the_only_one():
+    data = table({"Temp": noise(), "temp": noise(1), "Mass": noise(2), "class": LABELS})
+    assert feature_names(boostsvm.load(data, drop="temp, mass")) == ["Temp"]
+    with pytest.raises(BoostSVMError, match="'TEMP' does not name one column; give a number"):
+        boostsvm.load(data, drop="TEMP")

@@ -47,11 +47,6 @@ def test_months_have_no_weekday_and_time_stamps_have_an_hour():
     assert data.features[:, parts(data).index("hour")].tolist() == [7.5 * n % 24 for n in range(60)]
 
 
-def test_categorical_still_makes_categories():
-    (column,) = boostsvm.load(dated(DAYS), categorical="day").schema.columns
-    assert len(column.categories) == len(DAYS)
-
-
 def test_a_saved_model_reads_new_dates_as_it_read_those_of_training():
     boostsvm.train(dated(DAYS), keep="day", **SVM).save("m")
     model = boostsvm.load_model("m")

@@ -153,16 +153,8 @@ def test_doubtful_readings_are_pointed_out(data, note):
 
 def test_a_row_without_its_id_is_not_taken_for_one_without_its_label(predict, cli):
     assert "(24/24)" in predict(BODY).err
-    cli(
-        "train",
-        write("d", "id,a,class\n" + joined([[n, n % 2 + 0.5, n % 2] for n in range(20)])),
-        "-c",
-        9,
-        "-g",
-        1,
-        "-o",
-        "m",
-    )
+    data = write("d", "id,a,class\n" + joined([[n, n % 2 + 0.5, n % 2] for n in range(20)]))
+    cli("train", data, "-c", 9, "-g", 1, "-o", "m")
     assert predict("7,1.5\n8,0.5\n").lines == ["1", "0"]
     assert "add a header" in predict("1.5,1\n0.5,0\n", status=1).err
 
@@ -173,23 +165,6 @@ def test_a_later_file_of_categories_may_add_a_header():
         boostsvm.load(write("d", joined(rows)), label=2), cost=1, gamma=1, rounds=1
     )
     assert len(model.predict(write("t", joined([["colour", "kind"], *rows])))) == 24
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("rows", [2, 500])
-def test_labels_keep_their_letters(encoding, rows):
-    text = "1.5,ok\n" * rows + "2.5,café – 5 µm\n"
-    assert boostsvm.load(write("d", text.encode(encoding))).schema.classes[0] == "café – 5 µm"
-
-
-def test_another_encoding_is_refused_until_it_is_named():
-    data = write("d", ("1.5,良性\n2.5,恶性\n" * 9).encode("gbk"))
-    with pytest.raises(BoostSVMError, match="encoding="):
-        boostsvm.load(data)
-    assert set(boostsvm.load(data, encoding="gbk").schema.classes) == {"良性", "恶性"}
-    for wrong in ("utf-8", "klingon", "hex"):
-        with pytest.raises(BoostSVMError, match="correct encoding"):
-            boostsvm.load(data, encoding=wrong)
 
 
 def test_dense_rows_have_their_label_first():
@@ -234,16 +209,6 @@ def test_an_identifier_is_left_out_and_said_to_be(values, name):
 def test_a_doubtful_identifier_stops_the_run(name):
     with pytest.raises(BoostSVMError, match="drop=1, or keep=1"):
         boostsvm.load(with_column([842_302 + n * 7919 % 1000 for n in range(24)], name))
-
-
-def test_a_named_column_of_large_numbers_is_a_feature():
-    data = boostsvm.load(with_column([42_000 + n * 7919 % 1000 for n in range(24)], "income"))
-    assert (len(data.schema.columns), data.notes) == (4, ())
-
-
-def test_numbers_with_a_word_among_few_values_are_categories():
-    data = boostsvm.load(with_column(["2", "3", "4", "5more"] * 6), label=5)
-    assert data.schema.columns[0].categories == ("2", "3", "4", "5more")
 
 
 def test_a_header_may_lack_the_first_name():

@@ -8,6 +8,8 @@ import boostsvm
 from boostsvm import BoostSVMError
 
 SVM = ["--method", "svm", "-c", 1, "-g", 1]
+IDS = [f"S{n:03}" for n in range(COUNT)]
+VISITS = [f"S{n // 3}" for n in range(COUNT)]
 
 
 def lines(name, values):
@@ -51,3 +53,23 @@ def test_a_config_finds_labels_beside_itself():
     keys = "path = 'd'\nlabels = 'l'\ntest = 'd'\ntest_labels = 'l'"
     config = write("study/c.toml", f"[[datasets]]\n{keys}")
     assert boostsvm.compare(config=config, methods="svm", cost=1, gamma=1).failures == {}
+
+
+@pytest.mark.parametrize(
+    ("ids", "name", "label_ids"),
+    [
+        (IDS, "id", [*IDS[1:], "S999"]),
+        (IDS, "ID", [f"T{n:03}" for n in range(COUNT)]),
+        (IDS, "sample", [*IDS[:0:-1], "S999"]),
+        (VISITS, "id", VISITS[::-1]),
+    ],
+)
+def test_ids_that_disagree_stop_the_run(ids, name, label_ids):
+    labels = table({name: label_ids, "class": LABELS}, name="labels")
+    with pytest.raises(BoostSVMError, match="labels, line 2: its IDs are in another order"):
+        boostsvm.load(table({"id": ids, "x": noise()}), labels=labels)
+
+
+def test_ids_agree_in_any_spelling_of_their_numbers():
+    labels = table({"id": [f"{n}.0" for n in range(COUNT)], "class": LABELS}, name="labels")
+    assert len(boostsvm.load(table({"id": range(COUNT), "x": noise()}), labels=labels)) == COUNT
