@@ -34,7 +34,9 @@ def page_files(scratch_folder, monkeypatch):
 
 
 def method_of(members, **attributes):
-    return type("Mine", (boostsvm.Method,), {"members": staticmethod(members), **attributes})
+    """As a script would define it. For this module's own class, all the tests would be hashed."""
+    attributes |= {"members": staticmethod(members), "__module__": "__main__"}
+    return type("Mine", (boostsvm.Method,), attributes)
 
 
 def test_the_manuals_first_method_is_short(page_files):
