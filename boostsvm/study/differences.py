@@ -6,7 +6,14 @@ from boostsvm.metrics import ACCURACY, MSE, R2, RMSE, Metric
 from boostsvm.study.mcnemar import mcnemar_test
 from boostsvm.study.pooling import fold_row_values, held_out_lines, pooled_rows, pooled_tally
 from boostsvm.study.results import FoldResult, SetRecord
-from boostsvm.study.significance import Difference, corrected_t_test, is_significant
+from boostsvm.study.scores import Scorer
+from boostsvm.study.significance import (
+    Difference,
+    corrected_t_test,
+    is_significant,
+    more_cautious,
+    t_test,
+)
 from boostsvm.study.summary import MethodResult
 from boostsvm.support.arrays import Floats, Ints
 
@@ -58,8 +65,25 @@ def _on_one_split(
     return _grouped_t_test(ours - theirs, groups)
 
 
+def _over_splits(by_split: Floats, by_row: Floats | None, scorer: Scorer) -> Difference:
+    """The corrected t-test of the splits' differences, which the test rows must bear out.
+
+    A few splits can agree by luck, as when each is won by one row. Their spread is then near 0,
+    and the least lead would be significant. `by_row` is each row's influence on the difference.
+    """
+    assert scorer.record.test_to_train is not None
+    of_splits = corrected_t_test(by_split, scorer.record.test_to_train)
+    sample = scorer.sample
+    if sample is None or by_row is None or not np.ptp(by_row):
+        return of_splits
+    error = sample.standard_error(by_row)
+    if not error:
+        return of_splits
+    return more_cautious(of_splits, t_test(of_splits.mean, error, sample.effective_groups - 1))
+
+
 def difference(
-    own: MethodResult, other: MethodResult, metric: Metric, record: SetRecord
+    own: MethodResult, other: MethodResult, metric: Metric, scorer: Scorer
 ) -> Difference | None:
     """None if either of the two lacks the metric."""
     ours = own.scores[metric.name]
@@ -68,31 +92,43 @@ def difference(
         return None
     if metric == RMSE:
         # Since a - b = (a² - b²) / (a + b), this is the test of MSE in another unit.
-        in_mse = difference(own, other, MSE, record)
-        return in_mse and in_mse.scaled(1 / (ours.mean + theirs.mean or 1))
+        in_mse = difference(own, other, MSE, scorer)
+        return None if in_mse is None else in_mse.scaled(1 / (ours.mean + theirs.mean or 1))
     untested = Difference(ours.mean - theirs.mean, None, None, None)
-    if record.test_to_train is None:
-        return _on_one_split(own.folds[0], other.folds[0], metric, record) or untested
+    if scorer.record.test_to_train is None:
+        return _on_one_split(own.folds[0], other.folds[0], metric, scorer.record) or untested
     if ours.pooled or theirs.pooled:
         return untested
-    differences = np.array(ours.by_fold) - np.array(theirs.by_fold)
-    return corrected_t_test(differences, record.test_to_train)
+    our_rows = scorer.influences(metric, own.folds)
+    their_rows = scorer.influences(metric, other.folds)
+    by_row = None if our_rows is None or their_rows is None else our_rows - their_rows
+    return _over_splits(np.array(ours.by_fold) - np.array(theirs.by_fold), by_row, scorer)
+
+
+def _over_commonest_class(own: MethodResult, scorer: Scorer) -> Difference:
+    """The column's accuracy minus that of always predicting the whole file's commonest class."""
+    commonest = int(np.argmax(scorer.record.class_rows))
+    shares = [100 * pooled_tally([fold]).actual[commonest] / fold.test_rows for fold in own.folds]
+    by_row = None
+    if rows := pooled_rows(own.folds, with_scores=False):
+        by_row = 100.0 * (rows.truth == rows.outcome) - 100.0 * (rows.truth == commonest)
+    return _over_splits(np.array(own.scores[ACCURACY.name].by_fold) - shares, by_row, scorer)
+
+
+def _is_significant_gain(found: Difference | None) -> bool:
+    return found is not None and found.mean > 0 and is_significant(found.p)
 
 
 def difference_from_baseline(
-    own: MethodResult, baseline: MethodResult, metric: Metric, record: SetRecord
+    own: MethodResult, baseline: MethodResult, metric: Metric, scorer: Scorer
 ) -> Difference | None:
     """As `difference`, but a significant win in accuracy must also hold against one fixed class.
 
     Holding out a row or a subject can make its class the minority. With a fold for each, the
     baseline is then always wrong, and even guessing would beat it.
     """
-    found = difference(own, baseline, metric, record)
-    is_win = found is not None and found.mean > 0 and is_significant(found.p)
-    if not is_win or metric != ACCURACY or record.test_to_train is None:
+    found = difference(own, baseline, metric, scorer)
+    if metric != ACCURACY or len(own.folds) == 1 or not _is_significant_gain(found):
         return found
-    commonest = int(np.argmax(record.class_rows))
-    shares = [100 * pooled_tally([fold]).actual[commonest] / fold.test_rows for fold in own.folds]
-    gains = np.array(own.scores[metric.name].by_fold) - shares
-    stricter = corrected_t_test(gains, record.test_to_train)
-    return found if stricter.mean > 0 and is_significant(stricter.p) else stricter
+    stricter = _over_commonest_class(own, scorer)
+    return found if _is_significant_gain(stricter) else stricter

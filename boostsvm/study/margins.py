@@ -85,21 +85,32 @@ class HeldOutSample:
         self._weights = np.repeat(1 / (len(sizes) * sizes), sizes)
         self._rows = _Clusters(all_lines, repeat_of_row)
         self._groups = _Clusters(all_groups, repeat_of_row)
-        # Kish's effective number of groups, which is smaller where a few hold most of the rows.
         distinct_rows = np.unique(all_lines, return_index=True)[1]
         group_sizes = np.unique(all_groups[distinct_rows], return_counts=True)[1]
-        self._effective_groups = float(group_sizes.sum() ** 2 / (group_sizes @ group_sizes))
+        # Kish's effective number of groups, which is smaller where a few hold most of the rows.
+        kish = float(group_sizes.sum() ** 2 / (group_sizes @ group_sizes))
+        # Student's t needs two observations.
+        self.effective_groups = max(2.0, kish)
 
-    def margin(self, influences: Floats, overlap: float) -> Margin | None:
-        """None if all rows are of one group, which says nothing of how groups differ."""
+    def standard_error(self, influences: Floats) -> float | None:
+        """Of a score on which the rows have those influences, with no regard to training.
+
+        None if all rows are of one group, which says nothing of how groups differ.
+        """
         if self._groups.count < 2:
             return None
         terms = self._weights * (influences - self._weights @ influences)
         # A few groups can agree by luck, but grouped rows never tell more than independent ones.
         variance = max(self._groups.variance_of_sum(terms), self._rows.variance_of_sum(terms))
-        groups = max(2.0, self._effective_groups)
-        size = standard_errors_in_margin(groups) * math.sqrt(overlap * variance)
-        return Margin(size, self._rows.count, groups)
+        return math.sqrt(variance)
+
+    def margin(self, influences: Floats, overlap: float) -> Margin | None:
+        """`overlap` is the `overlap_factor` of several splits, or 1 for a single split."""
+        error = self.standard_error(influences)
+        if error is None:
+            return None
+        size = standard_errors_in_margin(self.effective_groups) * math.sqrt(overlap) * error
+        return Margin(size, self._rows.count, self.effective_groups)
 
 
 def held_out_sample(record: SetRecord, folds: list[FoldResult]) -> HeldOutSample | None:
@@ -117,7 +128,5 @@ def margin_from_folds(record: SetRecord, folds: list[FoldResult], error: float) 
     rows = sum(fold.test_rows for fold in folds) // repeats
     if rows < 2:
         return None
-    if len(folds) > 1:
-        return Margin(t_quantile(len(folds) - 1) * error, rows, groups=len(folds))
-    # The standard error of a single split holds only for independent rows.
-    return None if record.held_together else Margin(t_quantile(rows - 1) * error, rows, groups=rows)
+    observations = len(folds) if len(folds) > 1 else rows
+    return Margin(t_quantile(observations - 1) * error, rows, groups=observations)

@@ -9,14 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boostsvm.metrics import ACCURACY, BRIER, LOG_LOSS, MAE, MSE, R2, RMSE, Metric, Tally
+from boostsvm.study.influence import Influence
 from boostsvm.study.intervals import ScoreIntervals
-from boostsvm.study.margins import HeldOutSample
+from boostsvm.study.margins import held_out_sample
 from boostsvm.study.packed import PackedArray
-from boostsvm.study.pooling import (
-    fold_row_values,
-    pooled_rows,
-    pooled_tally,
-)
+from boostsvm.study.pooling import fold_row_values, pooled_rows, pooled_tally
 from boostsvm.study.positive_class import positive_code
 from boostsvm.study.results import FoldResult, SetRecord
 from boostsvm.study.significance import standard_error
@@ -122,9 +119,10 @@ def _rmse_curve(mse: Curve) -> Curve:
 class Scorer:
     """Measures columns on one data set. Each call takes the folds of one column."""
 
-    def __init__(self, record: SetRecord) -> None:
-        self._record = record
-        self._test_to_train = record.test_to_train
+    def __init__(self, record: SetRecord, folds: list[FoldResult]) -> None:
+        """`folds` may be those of any column, since all test the same rows."""
+        self.record = record
+        self.sample = held_out_sample(record, folds)
         self._positive = positive_code(record)
         self._repeats = np.array([repeat for repeat, _ in record.splits])
 
@@ -155,13 +153,37 @@ class Scorer:
             return metric.measure(*rows)
         return None
 
-    def _standard_errors(self, metric: Metric, values: Floats, test_rows: int) -> Floats:
+    def influences(self, metric: Metric, folds: list[FoldResult]) -> Floats | None:
+        """Each held-out row's influence on the metric, if the folds stored what that takes."""
+        rows = pooled_rows(folds, with_scores=metric.needs in ("ranking", "probabilities"))
+        if rows is None:
+            return None
+        formula = partial(self._of_tally, metric)
+        return Influence(metric, rows, formula, len(self.record.classes or ())).by_row()
+
+    def _independent_rows(self, fold: FoldResult) -> float:
+        """How many independent rows would measure a single split's accuracy as well, or NaN."""
+        if self.record.groups is None:
+            # An earlier release may have held rows together without storing their groups.
+            return math.nan if self.record.held_together else fold.test_rows
+        points = fold_row_values(ACCURACY, fold)
+        assert self.sample is not None and points is not None
+        error = self.sample.standard_error(points)
+        if error is None:
+            return math.nan
+        if not np.ptp(points):
+            # All rows are right, or all wrong. With no spread to go by, a group counts as one row.
+            return self.sample.effective_groups
+        return float(points.var()) / error**2
+
+    def _standard_errors(self, metric: Metric, values: Floats, folds: list[FoldResult]) -> Floats:
         """For `values` by fold and round, the standard error of each round's mean."""
-        if self._test_to_train is not None:
-            return standard_error(values, self._test_to_train)
+        if self.record.test_to_train is not None:
+            return standard_error(values, self.record.test_to_train)
         if metric == ACCURACY:
-            # The accuracy of one set of independent rows is a binomial share.
-            return np.sqrt(values[0] * (100 - values[0]) / test_rows)
+            # This is a binomial share. Only the last round's rows are stored, so they tell for
+            # every round how much the groups widen its error.
+            return np.sqrt(values[0] * (100 - values[0]) / self._independent_rows(folds[0]))
         return np.full(values.shape[1], np.nan)
 
     def _score(self, folds: list[FoldResult], metric: Metric) -> Score:
@@ -170,7 +192,7 @@ class Scorer:
             pooled = self._of_all_rows(metric, folds)
             return Score(pooled, pooled=pooled is not None, by_fold=by_fold)
         values = np.array(by_fold)
-        error = float(self._standard_errors(metric, values[:, None], folds[0].test_rows)[0])
+        error = float(self._standard_errors(metric, values[:, None], folds)[0])
         return Score(
             float(values.mean()),
             sd=float(values.std(ddof=1)) if len(values) > 1 else None,
@@ -178,11 +200,9 @@ class Scorer:
             by_fold=by_fold,
         )
 
-    def scores(
-        self, folds: list[FoldResult], metrics: list[Metric], sample: HeldOutSample | None
-    ) -> dict[str, Score]:
+    def scores(self, folds: list[FoldResult], metrics: list[Metric]) -> dict[str, Score]:
         """The score in each of those metrics, by its name."""
-        intervals = ScoreIntervals(self._record, folds, sample)
+        intervals = ScoreIntervals(self.record, folds, self.sample)
         scores: dict[str, Score] = {}
         for metric in metrics:
             if metric == RMSE:
@@ -200,7 +220,7 @@ class Scorer:
         """The metric round by round, or None if the folds have no such record."""
         if metric == RMSE:
             mse_curve = self.curve(folds, MSE)
-            return mse_curve and _rmse_curve(mse_curve)
+            return None if mse_curve is None else _rmse_curve(mse_curve)
         tallies = (
             _by_fold_and_round([fold.tallies for fold in folds]) if metric.needs_tally else None
         )
@@ -218,5 +238,5 @@ class Scorer:
             values = _by_fold_and_round([fold.curves.get(metric.name) for fold in folds])
         if values is None:
             return None
-        errors = self._standard_errors(metric, values, folds[0].test_rows)
+        errors = self._standard_errors(metric, values, folds)
         return _known_part(values.mean(axis=0), errors)

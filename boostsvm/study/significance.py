@@ -52,6 +52,13 @@ def standard_error(by_split: Floats, test_to_train: float) -> Floats:
     return np.sqrt((1 / len(by_split) + test_to_train) * by_split.var(axis=0, ddof=1))
 
 
+def t_test(mean: float, error: float, degrees_of_freedom: float) -> Difference:
+    """The test of a mean difference that has that standard error."""
+    margin = t_quantile(degrees_of_freedom) * error
+    p = 2 * float(special.stdtr(degrees_of_freedom, -abs(mean) / error))
+    return Difference(mean, mean - margin, mean + margin, p)
+
+
 def corrected_t_test(differences: Floats, test_to_train: float) -> Difference:
     """Nadeau and Bengio's paired t-test, whose variance allows for overlapping training sets."""
     mean = float(differences.mean())
@@ -64,9 +71,17 @@ def corrected_t_test(differences: Floats, test_to_train: float) -> Difference:
     # Tiny differences are scaled up first, since their squares could underflow to 0.
     largest = float(abs(differences).max())
     error = largest * float(standard_error(differences / largest, test_to_train))
-    margin = t_quantile(degrees_of_freedom) * error
-    p = 2 * float(special.stdtr(degrees_of_freedom, -abs(mean) / error))
-    return Difference(mean, mean - margin, mean + margin, p)
+    return t_test(mean, error, degrees_of_freedom)
+
+
+def more_cautious(first: Difference, second: Difference) -> Difference:
+    """Of two tests of one mean, the larger p and the wider interval. One may not apply."""
+    lows = [test.low for test in (first, second) if test.low is not None]
+    highs = [test.high for test in (first, second) if test.high is not None]
+    p_values = [test.p for test in (first, second) if test.p is not None]
+    return Difference(
+        first.mean, min(lows, default=None), max(highs, default=None), max(p_values, default=None)
+    )
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:

@@ -20,7 +20,6 @@ from boostsvm.metrics import (
 from boostsvm.study import significance
 from boostsvm.study.columns import reference_columns
 from boostsvm.study.differences import difference, difference_from_baseline
-from boostsvm.study.margins import held_out_sample
 from boostsvm.study.positive_class import positive_code
 from boostsvm.study.results import BASELINE, FoldResult, Manifest, SetRecord
 from boostsvm.study.scores import Scorer
@@ -39,16 +38,14 @@ class _StoredSet(NamedTuple):
 def _set_result(
     stored: _StoredSet, tested: Metric, metrics: list[Metric], references: dict[str, str]
 ) -> SetResult:
-    record = stored.record
-    scorer = Scorer(record)
-    sample = held_out_sample(record, stored.folds[BASELINE])
+    scorer = Scorer(stored.record, stored.folds[BASELINE])
     results = {
-        name: MethodResult(folds, scorer.scores(folds, metrics, sample))
+        name: MethodResult(folds, scorer.scores(folds, metrics))
         for name, folds in stored.folds.items()
     }
     baseline = results.pop(BASELINE)
     differences = [
-        difference(results[name], results[reference], tested, record)
+        difference(results[name], results[reference], tested, scorer)
         for name, reference in references.items()
     ]
     adjusted = significance.holm([found.p if found else None for found in differences])
@@ -57,9 +54,9 @@ def _set_result(
     if len(results) == 1:
         # A lone method has no rival, so it is tested against the baseline.
         ((name, result),) = results.items()
-        over_baseline = difference_from_baseline(result, baseline, tested, record)
+        over_baseline = difference_from_baseline(result, baseline, tested, scorer)
         results[name] = replace(result, over_baseline=over_baseline)
-    return SetResult(record, tested, baseline.scores, results)
+    return SetResult(stored.record, tested, baseline.scores, results)
 
 
 def _available_metrics(sets: list[_StoredSet], tested: Metric) -> list[Metric]:

@@ -63,6 +63,11 @@ class SetResult:
         return self.record.name
 
     @property
+    def _any_folds(self) -> list[FoldResult]:
+        """The folds of some column. All columns test the same rows."""
+        return next(iter(self.methods.values())).folds
+
+    @property
     def is_tested(self) -> bool:
         """Whether any column's difference from its reference has a p."""
         return any(result.p_holm is not None for result in self.methods.values())
@@ -75,7 +80,7 @@ class SetResult:
     @cached_property
     def curves(self) -> dict[str, Curve]:
         """The metric round by round, for the columns that have rounds."""
-        scorer = Scorer(self.record)
+        scorer = Scorer(self.record, self._any_folds)
         curves = {}
         for name, result in self.methods.items():
             if curve := scorer.curve(result.folds, self.metric):
@@ -157,8 +162,7 @@ class SetResult:
         subject = "the test file has" if self.record.test else "the test rows have"
         if self.metric == R2:
             return f"{subject} one value of the target"
-        folds = next(iter(self.methods.values())).folds
-        if self.record.classes and np.count_nonzero(pooled_tally(folds).actual) == 1:
+        if self.record.classes and np.count_nonzero(pooled_tally(self._any_folds).actual) == 1:
             return f"{subject} one class"
         return None
 

@@ -56,6 +56,11 @@ def test_a_study_reports_the_folds_and_predictions_that_it_stored(cli, study, st
         row.pop("r2", None)
         row.pop("r2_sd", None)
     assert_holds(found["folds"], stored["folds"])
+    for now, then in zip(found["results"], stored["results"], strict=True):
+        if (then["dataset"], then["method"]) == ("table", "half"):
+            # Its folds agree more closely than its rows bear out, so its interval is now wider.
+            assert now["difference_low"] < then.pop("difference_low")
+            assert now["difference_high"] > then.pop("difference_high")
     assert_holds(found["results"], without_single_split_intervals(stored["results"]))
     predictions = Path(study, "predictions.csv").read_bytes()
     assert predictions == Path(f"{study}.predictions.csv").read_bytes()

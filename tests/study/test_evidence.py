@@ -53,8 +53,17 @@ def test_one_holdout_is_judged_row_by_row_and_keeps_groups_whole():
     right = [(rows.truth == rows.prediction).to_numpy() for rows in (svm, boost)]
     counts = np.bincount(2 * right[0] + right[1], minlength=4).reshape(2, 2)
     assert found.results[1]["p"] == pytest.approx(mcnemar(counts, exact=True).pvalue)
-    error = table("rounds", "boost").standard_error.iloc[-1]
-    assert error == pytest.approx(100 * stats.sem(right[1], ddof=0))
+
+
+@pytest.mark.parametrize("rows_per_group", [1, 6])
+def test_on_one_holdout_the_rounds_standard_error_counts_a_group_once(rows_per_group):
+    # A group's rows are copies, and so tell no more than one of them.
+    points, labels = (values.repeat(rows_per_group, axis=0) for values in blobs(60, spread=0.6))
+    groups = np.arange(len(labels)) // rows_per_group
+    boostsvm.compare(points, labels, holdout=0.5, group=groups, **OPTIONS)
+    rounds = table("rounds", "boost")
+    binomial = np.sqrt(rounds["mean"] * (100 - rounds["mean"]) / 30)
+    assert rounds.standard_error.tolist() == pytest.approx(binomial.tolist())
 
 
 def test_noise_flips_that_share_of_the_training_labels_alike_for_all(work):
