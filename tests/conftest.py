@@ -20,6 +20,8 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    # Tables are folded to the terminal's width, which must not be that of whoever runs the tests.
+    monkeypatch.setenv("COLUMNS", "100")
 
 
 @pytest.fixture(autouse=True)

@@ -10,6 +10,7 @@ from helpers import blobs, compiled, curve, write, write_rows
 import boostsvm
 from boostsvm.report.layout.latex import as_latex
 from boostsvm.report.layout.table import Caption, ReportCell, ReportTable
+from boostsvm.report.layout.text import as_text
 from boostsvm.report.ownership import TABLE_SIGNATURE
 
 FIXED = {"cost": 4, "gamma": 1, "jobs": 1}
@@ -148,6 +149,27 @@ def test_six_methods_stand_side_by_side(spread):
     text = as_latex([ReportTable("six", Caption("Six."), ["Data set", "Majority", *SIX], rows)])
     assert text.count("\\toprule") == 1
     assert not re.search("Overfull|too large", compiled(text))
+
+
+@pytest.mark.parametrize(("width", "blocks"), [(200, 1), (120, 1), (80, 2), (50, 3)])
+def test_six_methods_fit_the_terminal_and_lose_no_cell(monkeypatch, width, blocks):
+    monkeypatch.setenv("COLUMNS", str(width))
+    values = [[f"9{row}.{column}0" for column in range(6)] for row in range(3)]
+    rows = [
+        [ReportCell("ionosphere"), *(ReportCell(value, "± 10.25", mark="+") for value in of_row)]
+        for of_row in values
+    ]
+    text = as_text(ReportTable("six", Caption("Six."), ["Data set", *SIX], rows))
+    assert max(map(len, text.splitlines())) <= width
+    assert text.count("Data set") == blocks
+    assert sorted(re.findall(r"9\d\.\d0", text)) == np.ravel(values).tolist()
+    assert text.count("± 10.25") == text.count("+") == 18
+
+
+def test_the_settings_wrap_to_the_terminal(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "50")
+    settings = boostsvm.compare(classes(1), **PAIR).render().partition("Settings.")[2]
+    assert 40 < max(map(len, settings.splitlines())) <= 50
 
 
 def test_a_file_of_very_many_tables_compiles():
