@@ -116,9 +116,12 @@ class Metric:
         return self.name.replace("-", "_")
 
     @property
+    def capitalised_title(self) -> str:
+        return self.title[0].upper() + self.title[1:]
+
+    @property
     def heading(self) -> str:
-        title = self.title[0].upper() + self.title[1:]
-        return f"{title} (%)" if self.is_percentage else title
+        return f"{self.capitalised_title} (%)" if self.is_percentage else self.capitalised_title
 
     def measure(
         self,

@@ -24,10 +24,10 @@ def fields_text(fields: Mapping[str, object]) -> str:
 
 
 def _figure(metric: Metric, value: float | None) -> str:
-    name = _LIBSVM_NAMES.get(metric.name, metric.heading.removesuffix(" (%)"))
+    name = _LIBSVM_NAMES.get(metric.name, metric.capitalised_title)
     if value is None:
         return f"{name} = n/a"
-    return f"{name} = {value:g}%" if metric.span == 100 else f"{name} = {value:g}"
+    return f"{name} = {value:g}%" if metric.is_percentage else f"{name} = {value:g}"
 
 
 def figure_lines(figures: Mapping[str, Any] | None) -> list[str]:

@@ -14,8 +14,10 @@ from boostsvm.study.wording import in_words, p_text
 
 # A sentence names at most this many data sets, and counts them if they are more.
 _MAX_NAMED_SETS = 3
-# A sentence gives no figure for a difference of fewer percentage points than this.
-_SMALLEST_POINTS = 0.1
+# A difference of fewer points or percent than this is a tie, unless it is significant.
+_SMALLEST_PERCENT = 0.1
+# So is a smaller difference than this in a metric such as AUC, whose tables have three decimals.
+_SMALLEST_FRACTION = 0.001
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class SetOutcome:
     p: float | None
 
 
-def _is_relative(metric: Metric, sets: int) -> bool:
+def is_relative(metric: Metric, sets: int) -> bool:
     """Gains in the units of several targets can be averaged only as percentages."""
     return sets > 1 and not metric.is_unitless
 
@@ -43,7 +45,7 @@ def gain_of(metric: Metric, score: Score, opposing: Score, sets: int) -> float:
     if abs(gain) <= size * 10.0**-TIE_DECIMALS:
         # Scores that differ by rounding errors alone tie.
         return 0.0
-    return 100 * gain / size if _is_relative(metric, sets) else gain
+    return 100 * gain / size if is_relative(metric, sets) else gain
 
 
 def _significance_text(p: float) -> str:
@@ -64,15 +66,31 @@ class Contest:
         return fmean(outcome.gain for outcome in self.outcomes)
 
     @property
+    def _smallest_gain(self) -> float:
+        """A mean gain or loss below this is negligible. None is, in the unit of one target."""
+        if self.metric.is_percentage or is_relative(self.metric, len(self.outcomes)):
+            return _SMALLEST_PERCENT
+        return _SMALLEST_FRACTION if self.metric.is_unitless else 0.0
+
+    def _with_unit(self, size: float) -> str:
+        number = np.format_float_positional(size, precision=2, fractional=False, trim="-")
+        if self.metric.is_percentage:
+            return f"{number} point" if number == "1" else f"{number} points"
+        return f"{number}%" if is_relative(self.metric, len(self.outcomes)) else number
+
+    @property
     def _amount(self) -> str:
         """The size of the mean gain or loss, to two digits."""
         size = abs(self.mean_gain)
-        number = np.format_float_positional(size, precision=2, fractional=False, trim="-")
-        if self.metric.is_percentage:
-            if size < _SMALLEST_POINTS:
-                return f"less than {_SMALLEST_POINTS} points"
-            return f"{number} point" if number == "1" else f"{number} points"
-        return f"{number}%" if _is_relative(self.metric, len(self.outcomes)) else number
+        if size < self._smallest_gain:
+            return f"less than {self._with_unit(self._smallest_gain)}"
+        return self._with_unit(size)
+
+    @property
+    def _is_near_tie(self) -> bool:
+        """Whether the mean gain or loss is negligible, and no test finds a difference."""
+        differs = self.has_significant(is_win=True) or self.has_significant(is_win=False)
+        return abs(self.mean_gain) < self._smallest_gain and not differs
 
     def _sets_with_significant(self, is_win: bool) -> list[str]:
         return [
@@ -91,6 +109,8 @@ class Contest:
         (outcome,) = self.outcomes
         if not outcome.gain:
             return f"ties with {opponent}"
+        if self._is_near_tie:
+            return f"ties with {opponent}, to within {self._with_unit(self._smallest_gain)}"
         verb = "beats" if outcome.gain > 0 else "loses to"
         test = "no test of significance applies"
         if outcome.p is not None:
@@ -126,6 +146,11 @@ class Contest:
         ties = sets - wins - losses
         if ties == sets:
             return f"ties with {opponent} on every set"
+        if self._is_near_tie:
+            within = self._with_unit(self._smallest_gain)
+            losses_text = "1 loss" if losses == 1 else f"{losses} losses"
+            record = f"{counted(wins, 'win')}, {counted(ties, 'tie')}, {losses_text}"
+            return f"ties with {opponent} on average, to within {within} ({record})"
         mean_gain = round(self.mean_gain, TIE_DECIMALS)
         if (wins - losses) * mean_gain > 0:
             is_win = wins > losses
@@ -137,6 +162,15 @@ class Contest:
         lead = f"{self._amount} {'ahead' if mean_gain > 0 else 'behind'}" if mean_gain else "level"
         record = f"beats {opponent} on {wins} of {sets} sets and loses on {losses}"
         return f"{record}, and is {lead} on average; {self._tests(None)}"
+
+    @property
+    def shows_p(self) -> bool:
+        """Whether its sentence gives a p."""
+        if self._is_near_tie or not any(outcome.gain for outcome in self.outcomes):
+            return False
+        if len(self.outcomes) == 1:
+            return self.outcomes[0].p is not None
+        return self.overall is not None
 
     def result_against(self, opponent: str) -> str:
         """The end of a sentence, such as "beats the SVM by 2 points; that is significant"."""

@@ -33,7 +33,7 @@ def _judged_on(section: Section) -> tuple[Metric, list[SetResult]]:
 
 
 def _opening(section: Section, metric: Metric, sets: list[SetResult]) -> str:
-    if len(sets) == 1 < len(section.sets):
+    if len(sets) == 1 and len(section.sets) > 1:
         return f"In {metric.title} on {sets[0].name}"
     return f"In {metric.title}"
 
@@ -107,16 +107,23 @@ def _contest_sentences(
     best_result = best.result_against(reference_name(section, manifest))
     reference = short_reference_name(section)
     if len(contests) <= _MAX_SENTENCES:
-        return [
+        worded = contests
+        sentences = [
             f"{opening}, {best.title} {best_result}.",
             *(f"{contest.title} {contest.result_against(reference)}." for contest in rest),
         ]
-    *others, worst = rest
-    return [
-        f"{opening}, the best of {len(contests)} rivals, {best.title}, {best_result}.",
-        f"The worst, {worst.title}, {worst.result_against(reference)}.",
-        _others_sentence(others),
-    ]
+    else:
+        *others, worst = rest
+        worded = [best, worst]
+        sentences = [
+            f"{opening}, the best of {len(contests)} rivals, {best.title}, {best_result}.",
+            f"The worst, {worst.title}, {worst.result_against(reference)}.",
+            _others_sentence(others),
+        ]
+    rivals = len(section.rivals)
+    if rivals > 1 and any(contest.shows_p for contest in worded):
+        sentences.append(f"Each p is raised to allow for testing {rivals} rivals (Holm).")
+    return sentences
 
 
 def _too_few_sentences(section: Section) -> list[str]:
@@ -165,9 +172,8 @@ def _section_sentences(section: Section, manifest: Manifest) -> list[str]:
     for dataset in section.sets:
         if reason := dataset.why_undefined():
             sets_by_reason.setdefault(reason, []).append(dataset.name)
-    title = section.metric.title
     undefined = [
-        f"{title[0].upper()}{title[1:]} is undefined on {listed(names)} because {reason}."
+        f"{section.metric.capitalised_title} is undefined on {listed(names)} because {reason}."
         for reason, names in sets_by_reason.items()
     ]
     if sum(map(len, sets_by_reason.values())) == len(section.sets):

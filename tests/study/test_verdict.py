@@ -31,7 +31,9 @@ def wilcoxon(p, is_ahead=True):
         (2.84, 0.123, "beats the SVM by 2.8 points; that is not significant (p = 0.12)"),
         (-12.3, 0.0004, "loses to the SVM by 12 points; that is significant (p < 0.001)"),
         (1.0, 0.047, "beats the SVM by 1 point; that is significant (p = 0.047)"),
-        (-0.004, None, "loses to the SVM by less than 0.1 points; no test of significance applies"),
+        (-0.4, None, "loses to the SVM by 0.4 points; no test of significance applies"),
+        (-0.004, 0.9, "ties with the SVM, to within 0.1 points"),
+        (0.04, 0.01, "beats the SVM by less than 0.1 points; that is significant (p = 0.010)"),
         (0.0, 1.0, "ties with the SVM"),
     ],
 )
@@ -49,6 +51,21 @@ def test_a_loss_over_many_sets_is_worded_like_a_win():
 def test_ties_are_not_passed_off_as_losses():
     assert result([3, 0, 0]).startswith("beats the SVM on 1 of 3 sets (2 ties), by 1 point on")
     assert result([0, 0, 0]) == "ties with the SVM on every set"
+
+
+def test_a_negligible_mean_is_a_tie_unless_some_test_finds_a_difference():
+    tie = "ties with the SVM on average, to within 0.1 points (0 wins, 2 ties, 1 loss)"
+    assert result([-0.03, 0, 0]) == tie
+    assert "the win is significant on set0" in result([5, -5], [0.01, 0.3])
+
+
+def test_the_verdict_says_when_its_p_is_corrected():
+    note = "Each p is raised to allow for testing 2 rivals (Holm)."
+    options = {"rounds": 1, "sample_size": 3, **FIXED}
+    found = boostsvm.compare(*blobs(), methods="svm,bagging,boost", **options)
+    assert found.verdict.endswith(note)
+    assert f"p = {found.results[1]['p_holm']:.2f}" in found.verdict
+    assert "Holm" not in boostsvm.compare(*blobs(), methods="svm,bagging", **options).verdict
 
 
 def test_many_small_wins_do_not_hide_a_large_loss():
@@ -91,7 +108,7 @@ def test_a_sweep_gets_its_best_its_worst_and_a_count():
     vary = {"rounds": [1, 2, 3], "sample_size": [2, 40]}
     found = boostsvm.compare(*blobs(spread=0.1), methods="svm,bagging,boost", vary=vary, **FIXED)
     rivals = sorted(found.results[1:], key=lambda row: row["difference"])
-    _, worst, _ = re.split(r"(?<=\.) (?=[A-Z])", found.verdict)
+    _, worst, _, _ = re.split(r"(?<=\.) (?=[A-Z])", found.verdict)
     assert "the best of 12 rivals" in found.verdict
     assert f"loses to the SVM by {-rivals[0]['difference']:.0f} points" in worst
     assert len(found.verdict.split()) < 70

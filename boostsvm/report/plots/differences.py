@@ -9,6 +9,7 @@ import numpy as np
 from boostsvm.report.captions import featured_columns
 from boostsvm.report.figures import drawing, shortened
 from boostsvm.report.plots.panels import CHARACTERS_PER_INCH, PAGE_INCHES, wrapped_label
+from boostsvm.study.contest import is_relative
 from boostsvm.study.results import Manifest
 from boostsvm.study.summary import Section, SetResult
 from boostsvm.study.wording import reference_name
@@ -48,11 +49,6 @@ def _labels_and_panels(section: Section) -> tuple[list[str], list[_Panel]]:
     ]
 
 
-def _is_relative(section: Section) -> bool:
-    """Differences in the units of several targets can share an axis only as percentages."""
-    return len(section.sets) > 1 and not section.metric.is_unitless
-
-
 def _draw_panel(axes: Any, panel: _Panel, section: Section) -> None:
     axes.axvline(0, color="grey", linewidth=0.8)
     for y, (dataset, name) in enumerate(panel.lines):
@@ -63,7 +59,7 @@ def _draw_panel(axes: Any, panel: _Panel, section: Section) -> None:
         if result.difference is None:
             continue
         values = np.array(result.difference[:3], float)
-        if _is_relative(section):
+        if is_relative(section.metric, len(section.sets)):
             reference = dataset.methods[section.references[name]].scores[section.metric.name]
             values *= 100 / (reference.mean or np.nan)
         mean, low, high = values
@@ -77,7 +73,7 @@ def _draw_panel(axes: Any, panel: _Panel, section: Section) -> None:
 def _key(section: Section, manifest: Manifest) -> str:
     metric = section.metric
     subject = f"{metric.heading} minus that of {shortened(reference_name(section, manifest), 70)}"
-    if _is_relative(section):
+    if is_relative(section.metric, len(section.sets)):
         subject += ", in % of the latter"
     side = "left" if metric.lower_is_better else "right"
     key = "Lines are 95% intervals; a filled point is significant after Holm's correction"
