@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from boostsvm.errors import counted
 from boostsvm.metrics import METRICS
 from boostsvm.report.figures import can_plot
-from boostsvm.report.grid import rates_picture, rates_table
+from boostsvm.report.grid import rates_table
+from boostsvm.report.plots.grid import rates_picture
 from boostsvm.tuning.grid import GridCell
 from boostsvm.tuning.search import Tuning
 

@@ -16,6 +16,7 @@ _LINE_CHARACTERS = 96
 
 
 def _amount(metric: Metric, value: float) -> str:
+    """The value as text. An MSE is shown as its root, which is in the target's unit."""
     if metric == MSE:
         return metric.text(math.sqrt(value))
     return f"{value:.1f}%" if metric.is_percentage else metric.text(value)

@@ -5,9 +5,9 @@ import zlib
 
 from boostsvm.metrics import ACCURACY
 from boostsvm.report.layout.table import BEST_LEGEND, Caption
+from boostsvm.study.opponents import short_reference_name
 from boostsvm.study.results import Manifest
 from boostsvm.study.summary import Section, SetResult
-from boostsvm.study.wording import short_reference_name
 
 # A caption has at most this many words.
 _MAX_CAPTION_WORDS = 40

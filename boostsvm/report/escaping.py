@@ -78,7 +78,7 @@ def csv_cell(value: Any) -> Any:
     return text
 
 
-def _csv_lines(rows: Iterable[Iterable[Any]]) -> str:
+def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
     out = io.StringIO()
     csv.writer(out, lineterminator="\n").writerows(rows)
     return out.getvalue()
@@ -86,7 +86,7 @@ def _csv_lines(rows: Iterable[Iterable[Any]]) -> str:
 
 def csv_text(rows: Iterable[Mapping[str, Any]], columns: list[str]) -> str:
     cells = ([csv_cell(row.get(column)) for column in columns] for row in rows)
-    return _csv_lines([columns]) + _csv_lines(cells)
+    return csv_lines([columns]) + csv_lines(cells)
 
 
 def csv_blocks(columns: list[str], blocks: Iterable[list[Any]]) -> Iterator[bytes]:
@@ -94,10 +94,10 @@ def csv_blocks(columns: list[str], blocks: Iterable[list[Any]]) -> Iterator[byte
 
     For each column, a block has either an array of finished cells or one value for all its rows.
     """
-    yield _csv_lines([columns]).encode()
+    yield csv_lines([columns]).encode()
     for block in blocks:
         by_column = (
             column.tolist() if hasattr(column, "tolist") else repeat(csv_cell(column))
             for column in block
         )
-        yield _csv_lines(zip(*by_column, strict=False)).encode(errors="replace")
+        yield csv_lines(zip(*by_column, strict=False)).encode(errors="replace")

@@ -1,4 +1,4 @@
-"""A model, its predictions and its test figures, as text."""
+"""A model's description and its scores on a test file, as text."""
 
 import heapq
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from boostsvm.report.escaping import printable
 
 # What svm-predict calls the metrics that it has.
 _LIBSVM_NAMES = {"mse": "Mean squared error", "r2": "R^2"}
-# So many of a linear SVM's weights are shown.
+# At most this many of a linear SVM's weights are shown.
 _SHOWN_WEIGHTS = 20
 # `train` leaves out these lines of a model's description. It gives the error in plain words.
 _ONLY_FOR_INSPECT = ("Kernels", "Out-of-fold error", "Out-of-fold MSE")
@@ -36,7 +36,7 @@ def figure_lines(figures: Mapping[str, Any] | None) -> list[str]:
     if "coverage" in figures:
         lines.append(f"Within their intervals = {figures['coverage']:.1f}%")
     if "correct" in figures:
-        # Scripts read svm-predict's line as the last.
+        # Accuracy goes last, in svm-predict's form, since scripts read it from the last line.
         accuracy, *others = lines
         return [*others, f"{accuracy} ({figures['correct']}/{figures['rows']})"]
     return lines
@@ -65,6 +65,7 @@ def _model_fields(model: TrainedModel, facts: Mapping[str, Any]) -> dict[str, ob
         "Support vectors": facts["support_vectors"],
     }
     if not origin.rows:
+        # A model from one of LIBSVM's files has no record of its training.
         fields |= {"Data": "not recorded", "C": "not recorded"}
     if model.tuned is not None:
         fields["Tuned"] = _tuning_text(model)
@@ -113,7 +114,8 @@ def _importance_listing(importance: Mapping[str, Any]) -> Listing:
     title = f"Importance, as the loss when a column is shuffled ({unshuffled}).\n"
     title += "Shift is how far the model's continuous output moves."
     columns = importance["columns"]
-    if others := importance["not_shuffled"]:
+    others = importance["not_shuffled"]
+    if others:
         title += (
             f"\nA quick search, mostly in groups, found these to shift it most. "
             f"The other {others:,} columns were not measured."

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -11,20 +11,23 @@ import numpy as np
 from boostsvm.data.dataset import Dataset
 from boostsvm.model.trained import Shown, TrainedModel
 from boostsvm.predictors.predictor import Prediction
-from boostsvm.report.escaping import csv_text, printable
+from boostsvm.report.escaping import csv_cell, csv_lines, printable
 from boostsvm.support.arrays import Targets, spans
 
+# JSON's list of predictions is written in blocks of this many rows.
 _BLOCK_ROWS = 1 << 16
 # A row with an interval is rounded so that the interval's width has this many significant digits.
 _WIDTH_DIGITS = 4
 # In CSV, this stands before the name of each column of numbers.
 _PREFIXES: dict[Shown, str] = {"scores": "score_", "probabilities": "p_", "intervals": ""}
-# What CSV would quote, or a spreadsheet might run.
-_NEEDS_CARE = re.compile(r'[,"]|^ *[-=+@]', re.MULTILINE)
+# This finds text that CSV would quote, or that a spreadsheet might run as a formula.
+_NEEDS_ESCAPING = re.compile(r'[,"]|^ *[-=+@]', re.MULTILINE)
 
 
-def _spelled(outcome: Targets, labels: Any) -> list[Any]:
-    return (outcome if labels is None else np.array(labels, dtype=object)[outcome]).tolist()
+def _spelled(outcome: Targets, labels: Sequence[Any] | None) -> list[Any]:
+    """Each row's class as its label. A regression has no labels, and keeps its numbers."""
+    values = outcome if labels is None else np.array(labels, dtype=object)[outcome]
+    return values.tolist()
 
 
 def _rounded_to_intervals(block: Prediction) -> Prediction:
@@ -40,11 +43,14 @@ def _rounded_to_intervals(block: Prediction) -> Prediction:
 
 
 def _csv_cells(texts: list[str]) -> list[str]:
-    if "".join(texts).isprintable() and not _NEEDS_CARE.search("\n".join(texts)):
+    """The texts, escaped for CSV. That is slow, so it is done only for those that need it."""
+    if "".join(texts).isprintable() and not _NEEDS_ESCAPING.search("\n".join(texts)):
         return texts
-    odd = [text for text in set(texts) if _NEEDS_CARE.search(text) or not text.isprintable()]
-    lines = csv_text(({"": text} for text in odd), [""]).split("\n")[1:-1]
-    return list(map(dict(zip(odd, lines, strict=True)).get, texts, texts))
+    unsafe = [text for text in set(texts) if _NEEDS_ESCAPING.search(text) or not text.isprintable()]
+    # They are written as a file of one column, whose lines are then their cells.
+    lines = csv_lines([csv_cell(text)] for text in unsafe).splitlines()
+    escaped = dict(zip(unsafe, lines, strict=True))
+    return [escaped.get(text, text) for text in texts]
 
 
 class TextPredictions:
@@ -62,10 +68,12 @@ class TextPredictions:
         self._start(rows)
 
     def _start(self, rows: Dataset) -> None:
+        """Prepare for the first block, and write any header."""
         classes = self._model.schema.classes
-        self._labels = classes and list(map(printable, classes))
+        self._labels = None if classes is None else list(map(printable, classes))
 
     def _texts(self, block: Prediction) -> list[list[Any]]:
+        """The columns that stand before the numbers."""
         return [_spelled(block.outcome, self._labels)]
 
     def add(self, block: Prediction) -> None:
@@ -79,7 +87,7 @@ class TextPredictions:
         self._write("".join(map(line.format, *texts, *numbers)))
 
     def finish(self, outcome: Targets, figures: Mapping[str, Any] | None) -> None:
-        """The lines are all there is."""
+        """Write what follows the last block. Only JSON has anything."""
 
 
 class CsvPredictions(TextPredictions):
@@ -89,12 +97,13 @@ class CsvPredictions(TextPredictions):
 
     def _start(self, rows: Dataset) -> None:
         classes = self._model.schema.classes
-        self._labels = classes and _csv_cells(list(map(str, classes)))
+        self._labels = None if classes is None else _csv_cells(list(map(str, classes)))
+        # Each of these iterators yields one column's cells, and is read on with every block.
         self._unused = [field.texts() for field in rows.unused]
-        own = ["predicted", *(_PREFIXES[self._shown] + name for name in self._names)]
-        names = [str(field.name) for field in rows.unused]
-        theirs = [f"{name}_given" if name in own else name for name in names]
-        self._write(",".join(_csv_cells(theirs + own)) + "\n")
+        our_names = ["predicted", *(_PREFIXES[self._shown] + name for name in self._names)]
+        file_names = [str(field.name) for field in rows.unused]
+        file_names = [f"{name}_given" if name in our_names else name for name in file_names]
+        self._write(",".join(_csv_cells(file_names + our_names)) + "\n")
 
     def _texts(self, block: Prediction) -> list[list[Any]]:
         given = (_csv_cells(list(islice(cells, len(block.outcome)))) for cells in self._unused)
@@ -110,10 +119,13 @@ class JsonPredictions(TextPredictions):
             head = {"classes": self._model.schema.classes}
         elif self._shown == "intervals":
             head = {"interval_columns": self._names}
-        self._before_items = f'{json.dumps(head)[:-1]}, "{self._shown}": ['
+        unclosed_head = json.dumps(head).removesuffix("}")
+        # The text that must come before the next items of a list: its opening, and then a comma.
+        self._before_items = f'{unclosed_head}, "{self._shown}": ['
 
     def _write_items(self, items: list[Any]) -> None:
-        self._write(self._before_items + json.dumps(items)[1:-1])
+        without_brackets = json.dumps(items)[1:-1]
+        self._write(self._before_items + without_brackets)
         self._before_items = ", "
 
     def add(self, block: Prediction) -> None:
@@ -121,7 +133,9 @@ class JsonPredictions(TextPredictions):
             self._write_items(self._model.numbers(block, self._shown).tolist())
 
     def finish(self, outcome: Targets, figures: Mapping[str, Any] | None) -> None:
-        self._before_items = ("], " if self._shown else "{") + '"predictions": ['
+        # Without numbers nothing has been written yet, so the object starts here.
+        opening = "], " if self._shown else "{"
+        self._before_items = opening + '"predictions": ['
         for rows in spans(len(outcome), _BLOCK_ROWS):
             self._write_items(_spelled(outcome[rows], self._model.schema.classes))
         self._write(f'], "test": {json.dumps(figures)}}}\n')

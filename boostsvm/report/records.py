@@ -14,8 +14,8 @@ Row = dict[str, Any]
 _FOLD_FIELDS = ("test_rows", "members", "cost", "gamma", "scale", "seconds", "tuning_seconds")
 # Scripts can count on these columns of a CSV file, even when every data set failed.
 _FIRST_COLUMNS = ("dataset", "method", "accuracy")
-# The columns that start with these words come last, one tuple after the other. So all other columns
-# keep their places, whatever a study has, and a new column never moves an older one.
+# Columns whose names start with these words go to the end, the first tuple's before the second's.
+# So the other columns have the same places in every study's file, for scripts that count them.
 _LAST_COLUMNS = (
     (*(metric.key for metric in (LOG_LOSS, *POSITIVE_METRICS)), "reference", "variant", "vary_"),
     (*(metric.key for metric in (RMSE, MAE, BRIER)), "low", "high", "over_baseline"),
@@ -106,6 +106,7 @@ def fold_rows(summary: Summary) -> list[Row]:
 
 
 def _place_of_column(name: str) -> int:
+    """0 for most columns, or else the number of its tuple in `_LAST_COLUMNS`."""
     places = (place for place, starts in enumerate(_LAST_COLUMNS, 1) if name.startswith(starts))
     return next(places, 0)
 

@@ -5,9 +5,11 @@ from collections.abc import Callable, Container, Iterator
 from boostsvm.metrics import SENSITIVITY
 from boostsvm.report.captions import noise_text, splits_text, tests_text
 from boostsvm.report.layout.table import Caption, ReportCell, ReportTable
+from boostsvm.study.merged_facts import facts_of
+from boostsvm.study.opponents import reference_name
 from boostsvm.study.results import Manifest, point_text
 from boostsvm.study.summary import Section, SetResult, Summary
-from boostsvm.study.wording import facts_of, in_words, reference_name
+from boostsvm.study.wording import in_words
 
 # A brief table mentions these topics only if the columns differ in them.
 _MINOR_TOPICS = ("estimator", "log2c", "log2g", "seed")

@@ -3,7 +3,7 @@
 from boostsvm.metrics import Metric
 from boostsvm.report.captions import caption_for, reference_in_caption
 from boostsvm.report.layout.table import ReportCell, ReportTable
-from boostsvm.report.tables import setting_headers
+from boostsvm.report.method_tables import setting_headers
 from boostsvm.study.results import Manifest
 from boostsvm.study.summary import Section, Standing
 from boostsvm.study.wording import SMALLEST_P, p_text

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from boostsvm.errors import counted
 from boostsvm.metrics import LOG_LOSS, MAE, SENSITIVITY, Metric
 from boostsvm.report.class_tables import confusion_table, has_class_tables, rates_table
+from boostsvm.report.datasets_table import datasets_table
 from boostsvm.report.layout.table import ReportTable
-from boostsvm.report.set_tables import datasets_table
+from boostsvm.report.method_tables import MethodTables
 from boostsvm.report.settings_table import own_settings_notes, settings_table
 from boostsvm.report.standings_table import standings_table
-from boostsvm.report.tables import Tables
-from boostsvm.study.results import Manifest
+from boostsvm.study.results import FoldResult, Manifest
 from boostsvm.study.significance import sets_needed
 from boostsvm.study.summary import Section, Summary
 
@@ -33,7 +33,7 @@ def _with_rows(tables: list[ReportTable]) -> list[ReportTable]:
 
 def _leading_tables(manifest: Manifest, section: Section) -> list[ReportTable]:
     """The tables that every format starts with: the scores, and those of the positive class."""
-    maker = Tables(manifest, section)
+    maker = MethodTables(manifest, section)
     tables = [maker.scores(maker.metric)]
     if SENSITIVITY in section.metrics:
         tables.append(maker.positive_class())
@@ -46,7 +46,7 @@ def terminal_tables(summary: Summary) -> list[ReportTable]:
     tables = []
     for section in summary.sections:
         tables += _leading_tables(manifest, section)
-        maker = Tables(manifest, section)
+        maker = MethodTables(manifest, section)
         if MAE in _further_metrics(maker, section):
             tables.append(maker.scores(MAE))
         can_test = section.rivals and section.ranked_sets >= sets_needed(len(section.rivals))
@@ -57,7 +57,7 @@ def terminal_tables(summary: Summary) -> list[ReportTable]:
     return _with_rows(tables)
 
 
-def _further_metrics(maker: Tables, section: Section) -> list[Metric]:
+def _further_metrics(maker: MethodTables, section: Section) -> list[Metric]:
     """The metrics besides the main table's that can be tabulated."""
     return [
         metric
@@ -74,17 +74,20 @@ def _is_main(metric: Metric, section: Section) -> bool:
     return metric in (MAE, LOG_LOSS) and can_compare
 
 
-def _cost_tables(maker: Tables, section: Section) -> list[ReportTable]:
-    """Only those that tell something: not times that are all 0.00, or a member for each round."""
+def _kept_a_member_each_round(fold: FoldResult) -> bool:
+    """A fold stores its rounds only as a phrase. The plain SVM has none, and one member."""
+    rounds_phrase = fold.facts.get("rounds", "1 round")
+    return not fold.members or counted(fold.members, "round") == rounds_phrase
+
+
+def _cost_tables(maker: MethodTables, section: Section) -> list[ReportTable]:
+    """The tables of seconds and of members, unless their figures would tell nothing."""
     results = (result for dataset in section.sets for result in dataset.methods.values())
     folds = [fold for result in results for fold in result.folds]
     tables = []
     if any(fold.seconds >= _SHORTEST_SECONDS for fold in folds):
         tables.append(maker.seconds())
-    if any(
-        fold.members and counted(fold.members, "round") != fold.facts.get("rounds", "1 round")
-        for fold in folds
-    ):
+    if not all(map(_kept_a_member_each_round, folds)):
         tables.append(maker.members())
     return tables
 
@@ -94,7 +97,7 @@ def main_tables(summary: Summary) -> list[ReportTable]:
     manifest = summary.manifest
     tables = []
     for section in summary.sections:
-        maker = Tables(manifest, section)
+        maker = MethodTables(manifest, section)
         tables += _leading_tables(manifest, section)
         if section.ranked_sets > 1 and len(section.methods) > 1:
             tables.append(standings_table(manifest, section))
@@ -111,7 +114,7 @@ def other_metric_tables(summary: Summary) -> list[ReportTable]:
     """A table for each metric that the main tables lack. Each has a file of its own."""
     tables = []
     for section in summary.sections:
-        maker = Tables(summary.manifest, section)
+        maker = MethodTables(summary.manifest, section)
         metrics = _further_metrics(maker, section)
         tables += [maker.scores(metric) for metric in metrics if not _is_main(metric, section)]
     return _with_rows(tables)
@@ -130,8 +133,8 @@ def table_series(summary: Summary) -> list[TableSeries]:
         notes = own_settings_notes(section)
         for dataset in section.sets:
             note = notes.get(dataset.name)
-            if Tables(manifest, section).is_averaged:
-                scores = Tables(manifest, section, dataset).scores(section.metric)
+            if MethodTables(manifest, section).is_averaged:
+                scores = MethodTables(manifest, section, dataset).scores(section.metric)
                 sweeps.append(_with_note(scores, note))
             if has_class_tables(dataset):
                 rates.append(_with_note(rates_table(manifest, section, dataset), note))

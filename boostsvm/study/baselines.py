@@ -98,7 +98,7 @@ def _weight_keyword(estimator: Any) -> str | None:
     if isinstance(estimator, pipeline.Pipeline):
         step_name, last_step = estimator.steps[-1]
         keyword = _weight_keyword(last_step)
-        return keyword and f"{step_name}__{keyword}"
+        return None if keyword is None else f"{step_name}__{keyword}"
     parameters = estimator.get_params(deep=False) if hasattr(estimator, "get_params") else {}
     wrapped = parameters.get("estimator")
     # Each of scikit-learn's searches has `refit`, and hands all of `fit`'s keywords on.
@@ -112,6 +112,8 @@ def _weight_keyword(estimator: Any) -> str | None:
 
 
 class _Choice(NamedTuple):
+    """The estimator that a variant stands for on one data set."""
+
     title: str
     estimator: Any
     # How its features are scaled under --scale auto.
@@ -135,7 +137,7 @@ class EstimatorLearner(Learner):
                 remedy = f"leave it out of {option('methods')}, or set that only for other methods"
                 raise BoostSVMError(f"{cause}; {remedy}")
         identity = [_hash(estimator) or variant.token, sklearn.__version__, self._settings.given]
-        super().__init__(title, [*identity, *variant.source], handicap)
+        super().__init__(title, [*identity, *variant.code_hashes], handicap)
         self.effective = frozenset(_OPTIONS)
 
     def _features(self, values: Matrix, memory: int) -> Matrix:
@@ -217,7 +219,8 @@ class EstimatorLearner(Learner):
                 model = self._fitted(fold, training)
                 seconds = time.perf_counter() - started
                 output = self._output(model, test, fold.test)
-                # The limit on threads holds only in this one, and an estimator may need it alone.
+                # Importance stays in this thread, since the limit holds nowhere else, and since an
+                # estimator need not be safe to call from several.
                 alone = replace(fold, workers=fold.workers.single())
                 result = alone.with_importance(fold.scored(output), respond)
         except MemoryError:
@@ -237,7 +240,8 @@ def estimator_learner(
     """For the name of a baseline, or a caller's estimator."""
     refuse_row_weights(data, "a baseline")
     check_data(data, request)
-    if isinstance(given := variant.learner, str):
+    given = variant.learner
+    if isinstance(given, str):
         title, scale, classifier, regressor = _BASELINES[given]
         estimator = regressor if data.is_regression else classifier
         if estimator is None:

@@ -32,7 +32,7 @@ class Decomposition(NamedTuple):
 
 
 def _of_classes(row_numbers: Ints, truth: Ints, predictions: Ints) -> Decomposition:
-    """Domingos's decomposition of zero-one loss. Classes that tie for commonest take turns."""
+    """Domingos's decomposition of zero-one loss. Classes that tie for commonest count alike."""
     times_tested = np.bincount(row_numbers)
     share_right = np.bincount(row_numbers, truth == predictions) / times_tested
     # Only the classes that a row was given are counted, so that many classes take no more room.
@@ -43,6 +43,7 @@ def _of_classes(row_numbers: Ints, truth: Ints, predictions: Ints) -> Decomposit
     np.maximum.at(most_votes, cell_rows, votes)
     main_share = most_votes / times_tested
     tied_classes = np.bincount(cell_rows, votes == most_votes[cell_rows])
+    # For each row, the chance that its main prediction is right: 1 or 0, unless classes tie.
     is_unbiased = (share_right == main_share) / tied_classes
     unbiased_variance = 100 * float((is_unbiased * (1 - share_right)).mean())
     biased_variance = 100 * float(((1 - is_unbiased) * share_right).mean())

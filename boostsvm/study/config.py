@@ -85,7 +85,7 @@ def _plan(document: dict[str, Any], folder: Path) -> Plan:
         {variant.name: variant for variant in variants},
     )
     # This refuses an unknown method now, while the message can still name the file.
-    plan.variants_for(regression=False)
+    plan.all_variants()
     return plan
 
 

@@ -27,6 +27,7 @@ def _sample_phrase(recipe: Recipe, strata: Ints) -> str:
     if isinstance(given, int):
         return f"m = {size} rows"
     if given and abs(given * len(strata) - size) <= 1:
+        # The sample is the share that was asked for, but for rounding.
         return f"m = {100 * given:g}% of the training rows"
     # Two digits hide the small differences between the folds' sizes.
     percent = float(f"{100 * size / len(strata):.2g}")

@@ -38,7 +38,7 @@ class _Forward(Resampling):
         self.warnings = _late_class_warnings(data, self.row_split(self.splits[0]))
 
     def row_split(self, split: Split) -> RowSplit:
-        return self._splitter.forward_split(*self._cuts[split.fold : split.fold + 2])
+        return self._splitter.forward_split(self._cuts[split.fold], self._cuts[split.fold + 1])
 
     def rows(self, data: Dataset, split: Split) -> tuple[Dataset, Dataset]:
         training, test = self.row_split(split)
@@ -76,6 +76,8 @@ class ForwardFolds(_Forward):
 
 
 class LastShare(_Forward):
+    """One holdout: the latest rows."""
+
     options = ("holdout",)
 
     def __init__(self, data: Dataset, share: float) -> None:

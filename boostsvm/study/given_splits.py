@@ -41,9 +41,10 @@ def _row_splits(splitter: OutsideSplitter, data: Dataset, groups: Ints | None) -
         needs_groups = groups is None and "group" in str(error)
         remedy = f"give {option('group')}" if needs_groups else f"change {option('folds')}"
         raise DataError(data.source, f"{name} cannot split it ({error}); {remedy}") from error
-    faults = [_fault(rows, data) for rows in splits] or ["of no rows"]
-    if fault := next(filter(None, faults), None):
-        raise DataError(data.source, f"{name} gives a split {fault}; change {option('folds')}")
+    faults = [_fault(rows, data) for rows in splits] if splits else ["of no rows"]
+    for fault in faults:
+        if fault:
+            raise DataError(data.source, f"{name} gives a split {fault}; change {option('folds')}")
     return splits
 
 

@@ -105,14 +105,16 @@ class Influence:
         return None if rows.scores is None else _auc_influences(rows.truth, rows.scores)
 
     def share_of_rows_at_stake(self) -> float:
-        """For a rate, the share of the rows that it rests on, judged by the most that one can do.
+        """For a rate, the share of the rows that it rests on.
 
         That is all rows for accuracy, but only the positive ones for sensitivity.
         """
         tally = self._tally()
         rows = tally.actual.sum()
         if not self._metric.needs_tally:
+            # AUC is only as sure as the rows of its rarest class make it.
             return float(tally.actual[tally.actual > 0].min() / rows)
         assert self._metric.span is not None
-        most = abs(_changes(self._formula, tally, "hits", 1)).max() / self._metric.span
-        return float(min(1, 1 / (most * rows))) if most else 1.0
+        # A rate that rests on n rows moves by 1 / n of its range with one more hit.
+        largest_move = abs(_changes(self._formula, tally, "hits", 1)).max() / self._metric.span
+        return float(min(1, 1 / (largest_move * rows))) if largest_move else 1.0

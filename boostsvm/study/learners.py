@@ -63,15 +63,15 @@ def _rounds_run(model: TrainedModel) -> int:
 class MethodLearner(Learner):
     """A `Method`, ours or a user's, at some settings."""
 
-    def __init__(self, recipe: Recipe, source: list[object], handicap: Handicap) -> None:
-        """`source` tells the method's code apart from any other."""
+    def __init__(self, recipe: Recipe, code_identity: list[object], handicap: Handicap) -> None:
+        """`code_identity` tells the method's code apart from any other."""
         given = recipe.settings.given
-        super().__init__(recipe.method.title, [*source, given], handicap)
+        super().__init__(recipe.method.title, [*code_identity, given], handicap)
         self.recipe = recipe
         self.search = recipe.search
         self.rounds = given.get("rounds", 0)
         self.effective = recipe.effective
-        self.family = result_key(*source, {**given, "rounds": None}, *handicap.identity)
+        self.family = result_key(*code_identity, {**given, "rounds": None}, *handicap.identity)
 
     def _cut_from(self, run: LongestRun) -> TrainedModel | None:
         """Its model as the first rounds of a longer run, if that is exactly what it would train."""

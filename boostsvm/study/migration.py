@@ -6,7 +6,7 @@ import numpy as np
 
 from boostsvm.methods.lookup import built_in_method
 from boostsvm.study.packed import PackedArray
-from boostsvm.study.resampling import CrossValidation, GivenTest, Resampling
+from boostsvm.study.resampling import CrossValidation, GivenTest
 from boostsvm.study.results import MethodColumn
 
 
@@ -28,14 +28,14 @@ def from_version_1(records: dict[str, Any]) -> dict[str, Any]:
     manifest["columns"] = {
         name: MethodColumn(name, built_in_method(name).title) for name in manifest["methods"]
     }
+    folds = CrossValidation(manifest["folds"], manifest["repeats"], manifest["seed"], grouping=None)
     for dataset in manifest["datasets"]:
         if "keys" not in dataset:
             # This data set could not be read.
             continue
         # A second fingerprint is that of a test file.
-        _, *test = dataset["sha256"]
-        folds = CrossValidation(manifest["folds"], manifest["repeats"], manifest["seed"])
-        resampling: Resampling = GivenTest(*test) if test else folds
+        has_test_file = len(dataset["sha256"]) > 1
+        resampling = GivenTest if has_test_file else folds
         dataset |= {"protocol": resampling.caption, "test_to_train": resampling.test_to_train}
         for key in {key for keys in dataset["keys"].values() for key in keys} & records.keys():
             records[key] = _with_curves(records[key])

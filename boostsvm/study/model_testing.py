@@ -1,4 +1,4 @@
-"""Test a trained model on a fold's test rows: as it ends, round by round, and member by member."""
+"""Test a trained model on a fold's test rows: as a whole, round by round, and member by member."""
 
 from dataclasses import replace
 

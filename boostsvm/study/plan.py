@@ -61,22 +61,26 @@ class Plan:
             return name
         return built_in_name(name) or name
 
-    def variants_for(self, regression: bool) -> list[Variant]:
-        """Those asked for; or else the default methods and named variants that suit the task."""
-        asked = self.protocol.methods
+    def all_variants(self) -> list[Variant]:
+        """Those asked for; or else the default methods and the named variants."""
         named = [name for name, variant in self.variants.items() if variant.is_named]
-        names = dict.fromkeys(map(self.spelled, asked or [*COMPARED_METHODS, *named]))
+        asked = self.protocol.methods or [*COMPARED_METHODS, *named]
+        names = dict.fromkeys(map(self.spelled, asked))
         for name in names:
             if not is_reference(name):
                 check_method_name(name, [*METHODS, *BASELINES, *named])
-        variants = [self.variants.get(name) or Variant(name, name) for name in names]
-        if asked or not regression:
+        return [self.variants.get(name) or Variant(name, name) for name in names]
+
+    def variants_for(self, regression: bool) -> list[Variant]:
+        """A regression leaves out the methods that need classes, unless they were asked for."""
+        variants = self.all_variants()
+        if self.protocol.methods or not regression:
             return variants
         return [one for one in variants if one.method is None or one.method.regresses]
 
     @property
     def shared_drop(self) -> tuple[str, ...]:
-        """The columns that every set loses, which the user may have meant for one."""
+        """The columns that are dropped from every data set, if all sets drop the same ones."""
         first, *others = (source.read.drop for source in self.sources)
         return first if all(drop == first for drop in others) else ()
 
@@ -159,7 +163,7 @@ def _with_variants_for_code(asked: Protocol, config: Plan) -> Protocol:
         return asked
     names: list[str] = []
     for name in asked.methods:
-        variants = [one.name for one in config.variants.values() if one.reference == name]
+        variants = [one.name for one in config.variants.values() if one.import_path == name]
         chosen = [variant for variant in variants if variant in asked.methods]
         names += chosen or variants or [name]
     return asked.updated(methods=list(dict.fromkeys(names)))
@@ -168,10 +172,10 @@ def _with_variants_for_code(asked: Protocol, config: Plan) -> Protocol:
 def _with_code_loaded(plan: Plan, named_by_caller: set[str | None]) -> Plan:
     """Import each MODULE:NAME that is to run. A config may come from anyone, so it alone cannot."""
     variants = dict(plan.variants)
-    for variant in plan.variants_for(regression=False):
-        if variant.reference and variant.reference not in named_by_caller:
+    for variant in plan.all_variants():
+        if variant.import_path and variant.import_path not in named_by_caller:
             cause = (
-                f"the config names the code {variant.reference}, which would be imported and run"
+                f"the config names the code {variant.import_path}, which would be imported and run"
             )
             raise BoostSVMError(f"{cause}; if you trust it, name it in {option('methods')} too")
         variants[variant.name] = variant.loaded()
@@ -197,5 +201,5 @@ def make_plan(
         {**config.variants, **variants},
         settings,
     )
-    named_by_caller = {*(asked.methods or ()), *(one.reference for one in variants.values())}
+    named_by_caller = {*(asked.methods or ()), *(one.import_path for one in variants.values())}
     return _with_code_loaded(plan, named_by_caller)

@@ -71,7 +71,7 @@ def _learner(variant: Variant, data: Dataset, plan: Plan, source: Source, point:
         from boostsvm.study.baselines import estimator_learner
 
         return estimator_learner(variant, data, request, handicap)
-    code_identity = [*(method.identity() or [variant.token]), *variant.source]
+    code_identity = [*(method.identity() or [variant.token]), *variant.code_hashes]
     return MethodLearner(checked_recipe(data, method, request), code_identity, handicap)
 
 
@@ -183,6 +183,7 @@ def prepare_sets(plan: Plan, workers: Workers) -> tuple[list[PreparedSet], dict[
                 raise
             errors[source.name] = error.message
     _report_failures(errors, bool(sets), workers.listener)
+    # Sets of different widths hardly share a useless column, so --drop may be meant for one.
     sets_differ = len({prepared.record.features for prepared in sets}) > 1
     if plan.shared_drop and sets_differ:
         drop = option("drop", ",".join(map(str, plan.shared_drop)))

@@ -30,7 +30,7 @@ def resampling_for(
     data: Dataset, test: Dataset | None, protocol: Protocol, seed: int
 ) -> Resampling:
     if test is not None:
-        return GivenTest(test.fingerprint(), test)
+        return GivenTest(test)
     if not isinstance(protocol.folds, int):
         return GivenSplits(protocol.folds, data)
     if data.time_order is not None:

@@ -19,6 +19,9 @@ class Split(NamedTuple):
 
 
 class Resampling(ABC):
+    """A data set's splits, and the training and test rows of each."""
+
+    # How the rows are split, for captions: "mean ± sd over 10 folds".
     caption: str
     # For the corrected t-test. With None there is a single split, which is judged row by row.
     test_to_train: float | None
@@ -53,13 +56,11 @@ def _parted(data: Dataset, rows: RowSplit) -> tuple[Dataset, Dataset]:
 
 
 class CrossValidation(Resampling):
-    """Stratified folds. Without the data, it can only describe itself."""
+    """Stratified folds, drawn afresh for each repeat."""
 
     options = ("folds", "repeats")
 
-    def __init__(
-        self, folds: int, repeats: int, seed: int, grouping: Grouping | None = None
-    ) -> None:
+    def __init__(self, folds: int, repeats: int, seed: int, grouping: Grouping | None) -> None:
         self._folds = folds
         self._seed = seed
         self._splitter = Splitter.of(grouping)
@@ -87,7 +88,9 @@ class Holdout(Resampling):
         self._splitter = Splitter.of(grouping)
         units = len(data) if grouping is None else grouping.count
         self._size = round(share * units)
-        if not 0 < self._size < units - (grouping is None):
+        # Training needs two rows, or one group of rows.
+        least_for_training = 2 if grouping is None else 1
+        if not 1 <= self._size <= units - least_for_training:
             available = counted(units, "row" if grouping is None else "group")
             cause = (
                 f"a holdout of {share:g} of its {available} leaves too few to test or to train on"
@@ -118,15 +121,14 @@ class GivenTest(Resampling):
     caption = "on the given test set"
     test_to_train = None
 
-    def __init__(self, fingerprint: str, test: Dataset | None = None) -> None:
+    def __init__(self, test: Dataset) -> None:
         self._test = test
-        self.identity = ["test", fingerprint]
+        self.identity = ["test", test.fingerprint()]
         self.splits = [Split(0, 0)]
 
     def rows(self, data: Dataset, split: Split) -> tuple[Dataset, Dataset]:
-        assert self._test is not None
         return data, self._test
 
     def seed(self, seed: int, split: Split) -> int:
-        # So that the result is that of `train --test`.
+        # The seed stays as it is, so that the result is that of `train --test`.
         return seed

@@ -63,7 +63,7 @@ class FoldResult:
 
     test_rows: int
     metrics: dict[str, float | None]
-    # The three rows of a Tally, for metrics that only all folds together define.
+    # A Tally's three arrays. They give the metrics that a single fold may leave undefined.
     tally: list[list[float]] | None = None
     held_out: Answers | None = None
     # Release 0.1.0 stored no `held_out`, but on a single split it stored each row's loss.

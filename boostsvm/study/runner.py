@@ -37,7 +37,7 @@ def _columns(
 ) -> dict[str, MethodColumn]:
     """The study's columns by name: each variant's, at the points of the sweep that change it."""
     columns: dict[str, MethodColumn] = {}
-    for variant in plan.variants_for(regression=False):
+    for variant in plan.all_variants():
         # A variant that needs classes has no learners on a regression.
         learners_by_set = [
             prepared.learners[variant.name]
@@ -48,7 +48,7 @@ def _columns(
             continue
         title = variant.name if variant.is_named else learners_by_set[0][0].title
         titles = {column.variant_title for column in columns.values()}
-        if variant.source and title in titles:
+        if variant.code_hashes and title in titles:
             # Two objects of one class have the same title, but not the same MODULE:NAME.
             title = variant.name
         if title in titles:
@@ -65,7 +65,7 @@ def _columns(
 def _reference(plan: Plan, columns: dict[str, MethodColumn]) -> str:
     """The one that was asked for; or else the plain SVM if it runs, or else the first method."""
     has_plain_svm = any(column.variant == REFERENCE for column in columns.values())
-    default = REFERENCE if has_plain_svm else plan.variants_for(regression=False)[0].name
+    default = REFERENCE if has_plain_svm else plan.all_variants()[0].name
     reference = plan.spelled(plan.protocol.reference or default)
     check_reference(reference, columns)
     return reference

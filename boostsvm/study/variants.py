@@ -26,12 +26,12 @@ class Variant:
     # Whether the user chose its name, and so defined it rather than only gave it settings.
     is_named: bool = False
     # Hashes of the user's code in it: of MODULE:NAME's module, or of an estimator's own classes.
-    source: tuple[str, ...] = ()
+    code_hashes: tuple[str, ...] = ()
     # This keys the folds of code that cannot be hashed, so that no later run reuses them.
     token: str = field(default_factory=_random_token)
 
     @property
-    def reference(self) -> str | None:
+    def import_path(self) -> str | None:
         """The MODULE:NAME that is yet to be imported, if any."""
         if isinstance(self.learner, str) and is_reference(self.learner):
             return self.learner
@@ -39,17 +39,17 @@ class Variant:
 
     def loaded(self) -> "Variant":
         """The variant with its code imported and hashed."""
-        if self.reference is not None:
-            found, key = imported(self.reference)
+        if self.import_path is not None:
+            found, key = imported(self.import_path)
             learner = learner_of(found)
             if not isinstance(learner, Method) and not hasattr(learner, "get_params"):
                 remedy = "derive it from boostsvm.Method, or name a scikit-learn estimator"
-                raise BoostSVMError(f"{quoted(self.reference)} is not a method; {remedy}")
-            return replace(self, learner=learner, source=(key or self.token,))
+                raise BoostSVMError(f"{quoted(self.import_path)} is not a method; {remedy}")
+            return replace(self, learner=learner, code_hashes=(key or self.token,))
         if isinstance(self.learner, str | Method):
             return self
         keys = local_source_keys(self.learner)
-        return replace(self, source=(self.token,) if keys is None else keys)
+        return replace(self, code_hashes=(self.token,) if keys is None else keys)
 
     @property
     def method(self) -> Method | None:

@@ -5,10 +5,11 @@ from statistics import fmean
 from boostsvm.errors import listed
 from boostsvm.metrics import PROBABILITY_METRICS, Metric
 from boostsvm.study.contest import Contest, SetOutcome, gain_of
+from boostsvm.study.opponents import baseline_name, reference_name, short_reference_name
 from boostsvm.study.results import Manifest
 from boostsvm.study.significance import sets_needed
 from boostsvm.study.summary import Section, SetResult, Summary, comparable_sets
-from boostsvm.study.wording import baseline_name, in_words, reference_name, short_reference_name
+from boostsvm.study.wording import in_words
 
 # With more rivals than this, only the best and the worst get a sentence of their own.
 _MAX_SENTENCES = 3

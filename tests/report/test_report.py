@@ -13,7 +13,7 @@ from boostsvm.metrics import METRICS
 from boostsvm.report.layout.latex import as_latex
 from boostsvm.report.layout.table import Caption, ReportCell, ReportTable
 from boostsvm.report.layout.text import as_text
-from boostsvm.report.tables import Tables
+from boostsvm.report.method_tables import MethodTables
 from boostsvm.study.results import Manifest, MethodColumn, SetRecord
 from boostsvm.study.scores import Score
 from boostsvm.study.summary import MethodResult, Section, SetResult
@@ -190,5 +190,5 @@ def test_means_that_print_alike_are_marked_alike():
     metric, columns = METRICS["accuracy"], {name: MethodColumn(name, name) for name in means}
     one = SetResult(SetRecord("set", None, {}), metric, {"accuracy": Score(50)}, methods)
     section = Section(metric, [one], columns, {}, 1, metric, {}, None)
-    table = Tables(Manifest({}, 0, None, 2, 1, {}, columns, []), section).scores(metric)
+    table = MethodTables(Manifest({}, 0, None, 2, 1, {}, columns, []), section).scores(metric)
     assert [cell.is_best for cell in table.rows[0][2:]] == [True, True, False]

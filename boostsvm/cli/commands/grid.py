@@ -76,6 +76,7 @@ def _run(
     from boostsvm.api.session import check_paths
     from boostsvm.report import figures
     from boostsvm.report import grid as report
+    from boostsvm.report.plots.grid import rates_picture
     from boostsvm.support.files import write_file
 
     check_paths([out, png], [path, given.get("labels")])
@@ -97,6 +98,6 @@ def _run(
     session.listener.note(f"Repeat with: {repeat}")
     print_report(given, report.facts(tuning, search.scale, repeat), report.last_line(tuning))
     if png is not None and figures.can_plot():
-        write_file(png, report.rates_picture(tuning, data.name, figures.format_of(png)))
+        write_file(png, rates_picture(tuning, data.name, figures.format_of(png)))
     elif png is not None and "png" in given:
         session.listener.warn(missing_extra("the picture", "plot").message)

@@ -1,1 +1,1 @@
-"""The figures of a study, with a file for each kind."""
+"""Figures, with a file for each kind."""

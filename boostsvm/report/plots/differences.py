@@ -10,9 +10,9 @@ from boostsvm.report.captions import featured_columns
 from boostsvm.report.figures import drawing, shortened
 from boostsvm.report.plots.panels import CHARACTERS_PER_INCH, PAGE_INCHES, wrapped_label
 from boostsvm.study.contest import is_relative
+from boostsvm.study.opponents import reference_name
 from boostsvm.study.results import Manifest
 from boostsvm.study.summary import Section, SetResult
-from boostsvm.study.wording import reference_name
 
 # Each difference takes this many inches of height.
 _LINE_HEIGHT = 0.17
@@ -56,9 +56,10 @@ def _draw_panel(axes: Any, panel: _Panel, section: Section) -> None:
             # Stripes lead the eye from a name across the panels.
             axes.axhspan(y - 0.5, y + 0.5, color="0.95", linewidth=0, zorder=0)
         result = dataset.methods[name]
-        if result.difference is None:
+        difference = result.difference
+        if difference is None:
             continue
-        values = np.array(result.difference[:3], float)
+        values = np.array([difference.mean, difference.low, difference.high], float)
         if is_relative(section.metric, len(section.sets)):
             reference = dataset.methods[section.references[name]].scores[section.metric.name]
             values *= 100 / (reference.mean or np.nan)

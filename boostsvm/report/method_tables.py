@@ -14,11 +14,11 @@ from boostsvm.report.captions import (
     tests_text,
 )
 from boostsvm.report.layout.table import Caption, ReportCell, ReportTable
+from boostsvm.study.opponents import baseline_name
 from boostsvm.study.results import Manifest
 from boostsvm.study.scores import Score
 from boostsvm.study.significance import sets_needed
 from boostsvm.study.summary import Section, SetResult, comparable_sets
-from boostsvm.study.wording import baseline_name
 
 # What the rows of the positive class's table call each of POSITIVE_METRICS.
 _POSITIVE_MEASURES = ("sensitivity", "specificity", "F1")
@@ -72,7 +72,7 @@ def _positive_class_text(sets: list[SetResult]) -> str:
     return f"The positive class is {labels.pop()}." if len(labels) == 1 else ""
 
 
-class Tables:
+class MethodTables:
     """Makes the tables of a section, or of `only` one data set in it."""
 
     def __init__(self, manifest: Manifest, section: Section, only: SetResult | None = None) -> None:
