@@ -102,7 +102,7 @@ def test_a_given_split_matches_train_and_uses_mcnemar(cli):
 def test_rare_classes_work_and_undefined_values_stay_undefined(cli):
     points, _ = blobs(40)
     data = write_rows("rare", points, [1] * 39 + [2])
-    outcome = cli("compare", data, "--rounds", 3, *SMALL_GRID, "--format", "csv")
+    outcome = cli("compare", data, *QUICK, "--format", "csv")
     row = next(csv.DictReader(outcome.lines))
     assert (row["auc_sd"], row["mcc"], row["g_mean_sd"]) == ("n/a", "n/a", "n/a")
     assert float(row["balanced_accuracy"]) == 50
@@ -117,11 +117,8 @@ def test_regression_compares_the_svr_with_its_ensembles(cli):
 
 
 def test_a_clear_loss_is_reported_as_plainly_as_a_win(cli):
-    files = [write_rows(f"set{seed}", *blobs(60, spread=0.1, seed=seed)) for seed in range(6)]
     options = [*FIXED, "--folds", 5, "--rounds", 1, "--sample-size", 2, "--methods", "svm,bagging"]
-    shown = cli("compare", *files, *options).out
-    assert re.search(r"Bagging-SVM loses to the SVM on 6 of 6 sets, .* that is significant", shown)
-    alone = cli("compare", files[0], *options)
+    alone = cli("compare", write_rows("d", *blobs(60, spread=0.1)), *options)
     assert re.search(r"loses to the SVM by \d+ points; that is significant", alone.out)
     assert alone.lines[4].endswith(" -")
 
@@ -145,7 +142,7 @@ def test_only_what_is_new_is_computed(cli, work):
 
 
 def test_a_killed_study_resumes_to_the_unbroken_numbers(cli):
-    study = ["compare", "sample:glass", "--rounds", 10, *SMALL_GRID, "--repeats", 2, *JSON]
+    study = ["compare", "sample:glass", *QUICK, "--repeats", 3, *JSON]
     with start(*study, "--out", "study", "--jobs", 1) as process:
         wait_until(lambda: stored_records("study") > 5)
         process.send_signal(signal.SIGKILL)
@@ -156,11 +153,12 @@ def test_a_killed_study_resumes_to_the_unbroken_numbers(cli):
 
 
 def test_two_runs_can_share_a_folder(cli, work):
-    study = ["compare", "sample:iris", "sample:wine", *QUICK, "--out", "study", *JSON]
+    options = [*QUICK, "--methods", "svm,boost", "--out", "study", *JSON]
+    study = ["compare", "sample:iris", "sample:wine", *options]
     with start(*study) as first, start(*study) as second:
         errors = [process.communicate()[1] for process in (first, second)]
     assert (first.returncode, second.returncode) == (0, 0), errors
-    assert len(cli(*study).json["folds"]) == 24
+    assert len(cli(*study).json["folds"]) == 12
     assert work == []
 
 

@@ -41,12 +41,13 @@ def subjects(name):
 
 def test_copies_of_a_row_share_outer_and_tuning_folds(cli):
     data = write_rows("d", *noise_in_copies())
-    assert cli("compare", data, *SVM, *JSON).json["results"][0]["accuracy"] < 70
-    assert "Kept in one fold  repeated rows" in cli("compare", data, *SVM).out
+    study = ["compare", data, *SVM, "--folds", 4, *JSON]
+    assert cli(*study, "--out", "s").json["results"][0]["accuracy"] < 70
+    assert "Kept in one fold  repeated rows" in cli("report", "s").out
     train = ["train", data, "--method", "svm", "--search", "fast", *JSON]
     assert cli(*train).json["tuning"]["rate"] < 70
     assert cli(*train, "--group", "none").json["tuning"]["rate"] > 95
-    assert cli("compare", data, *SVM, "--group", "none", *JSON).json["results"][0]["accuracy"] > 95
+    assert cli(*study, "--group", "none").json["results"][0]["accuracy"] > 95
 
 
 def test_copies_do_not_flatter_the_out_of_bag_score():
@@ -83,7 +84,8 @@ def test_grid_keeps_a_stated_group_together():
 
 
 def test_a_store_never_takes_one_grouping_for_another(cli):
-    study = ["compare", subjects(lambda who, take: f"s{who}_{take}"), *SVM, *JSON, "--out", "study"]
+    data = subjects(lambda who, take: f"s{who}_{take}")
+    study = ["compare", data, *SVM, "--folds", 5, *JSON, "--out", "study"]
     assert cli(*study, "--group", "none").json["results"][0]["accuracy"] > 95
     assert cli(*study).json["results"][0]["accuracy"] < 75
 

@@ -47,12 +47,12 @@ def test_each_cell_of_the_papers_sweep_equals_a_separate_run(cli, work):
         kernel, rounds = point["kernel"], point["rounds"]
         alone = cli(*study, "--kernel", kernel, "--rounds", rounds, "--jobs", 1).json
         for row in alone["results"]:
-            name = f"{row['method']}:kernel={kernel}" + f":rounds={rounds}" * (
-                row["method"] != "svm"
-            )
-            assert (
-                own_fields(swept["folds"], name) == own_fields(alone["folds"], row["method"]) != []
-            )
+            name = f"{row['method']}:kernel={kernel}"
+            if row["method"] != "svm":
+                name += f":rounds={rounds}"
+            expected = own_fields(alone["folds"], row["method"])
+            assert expected
+            assert own_fields(swept["folds"], name) == expected
             assert row["p"] == next(r["p"] for r in swept["results"] if r["method"] == name)
 
 
