@@ -58,12 +58,12 @@ def mean_place(errors: dict[str, float]) -> float:
     return float(np.mean(places))
 
 
-def first_fold(name: str) -> tuple[Path, Path]:
+def fold_files(name: str, fold: int = 0) -> tuple[Path, Path]:
     """The training and the test file, written to the current folder."""
     text = lzma.decompress((ARENA / f"{name}.csv.xz").read_bytes()).decode()
-    first_line = (ARENA / "splits" / f"{name}.txt").read_text().splitlines()[0]
+    test_rows = (ARENA / "splits" / f"{name}.txt").read_text().splitlines()[fold].split()
     lines = io.StringIO(text).readlines()
-    return write_split(name, lines, np.array(first_line.split(), dtype=int), header=1)
+    return write_split(name, lines, np.array(test_rows, dtype=int), header=1)
 
 
 def training_rows(name: str, training_file: Path) -> boostsvm.Dataset:
@@ -133,7 +133,7 @@ def run_arena(seeds: range) -> tuple[list[dict[str, Result]], dict[str, float]]:
     theirs = {}
     with ProcessPoolExecutor(JOBS) as pool:
         for name in largest_first:
-            files = first_fold(name)
+            files = fold_files(name)
             theirs[name] = pool.submit(_on_one_thread, _catboost_seconds, name, files[0])
             for by_set, seed in zip(ours, seeds, strict=True):
                 by_set[name] = pool.submit(_on_one_thread, _boost_plus, name, files, seed)

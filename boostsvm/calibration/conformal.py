@@ -2,31 +2,28 @@
 
 import numpy as np
 
-from boostsvm.calibration.spread import geometric_mean, learned_spread
+from boostsvm.calibration.folds import FOLDS, calibration_folds, first_with_enough_rows
+from boostsvm.calibration.spread import learned_spread
 from boostsvm.methods.method import Method
 from boostsvm.methods.setup import HeldOutSums, TrainingSetup
-from boostsvm.predictors.error_bars import ErrorBars
-from boostsvm.predictors.predictor import Wanted
+from boostsvm.predictors.error_bars import ErrorBars, Spread
+from boostsvm.predictors.predictor import Predictor, Wanted
 from boostsvm.splitting.splitter import RowSplit, Splitter
 from boostsvm.support.arrays import Floats, Ints, distinct
 
-_FOLDS = 5
 # More held-out rows than this would hardly move a bound.
 _ENOUGH_ROWS = 5000
 # Rows in time order give their scores from the latest fold, but from at least this many rows.
 _LEAST_LATEST_ROWS = 40
+# The model's error on its own training rows is measured on about this many of them.
+_TRAINING_ERROR_ROWS = 1000
 
 
 def held_out_predictions(method: Method, setup: TrainingSetup) -> HeldOutSums:
     """By the same method's models of the other folds, for as many folds as give enough rows."""
     problem = setup.problem
-    splits = []
-    held_out_rows = 0
     # Of blocks of time, the latest must be among them.
-    for split in reversed(list(problem.splitter.folds(problem.strata, _FOLDS, setup.rng(0)))):
-        if held_out_rows < _ENOUGH_ROWS:
-            splits.append(split)
-            held_out_rows += len(split.test)
+    splits = first_with_enough_rows(reversed(calibration_folds(setup)), _ENOUGH_ROWS)
     predictions = []
     models = method.train_on_folds(setup, [split.training for split in splits])
     for model, split in zip(models, splits, strict=True):
@@ -46,7 +43,7 @@ def _splits(rows: Ints, setup: TrainingSetup) -> list[RowSplit]:
         halves = splitter.folds(problem.strata[own_rows], 2, setup.rng(0))
         scored = [np.isin(places, half) for half in halves.tests]
     else:
-        count = max(_LEAST_LATEST_ROWS, len(problem) // _FOLDS)
+        count = max(_LEAST_LATEST_ROWS, len(problem) // FOLDS)
         count = min(count, max(_LEAST_LATEST_ROWS, len(own_rows) // 2))
         scored = [np.isin(places, np.argsort(splitter.times, kind="stable")[-count:])]
     return [RowSplit(np.flatnonzero(~is_test), np.flatnonzero(is_test)) for is_test in scored]
@@ -69,20 +66,52 @@ def _evenly_ranked(scores: Floats, weights: Floats, count: int) -> Floats:
     return np.quantile(scores, shares, weights=weights, method="inverted_cdf")
 
 
-def error_bars(held_out: HeldOutSums, setup: TrainingSetup) -> ErrorBars:
+def _thinned(places: Ints, most: int) -> Ints:
+    """Evenly spaced ones: all of them, or between `most` and twice as many."""
+    return places[:: max(1, len(places) // most)]
+
+
+def _gain_from_all_rows(
+    predictor: Predictor, rows: Ints, errors: Floats, setup: TrainingSetup
+) -> float:
+    """The share by which the final model errs less than the folds' models, which saw fewer rows.
+
+    With n rows, a smoother errs on new rows by about noise + V/n, and on its own by noise - V/n.
+    So the gap between held-out and training error tells V. Of that gap, the rows that one of K
+    folds holds out are worth 1 / (2K - 1).
+    """
+    problem = setup.problem
+    places = _thinned(np.arange(len(rows)), _TRAINING_ERROR_ROWS)
+    fitted = predictor.predict(problem.points[rows[places]], Wanted.OUTCOME, setup.workers).outcome
+    training_error = abs(problem.targets[rows[places]] - fitted).sum()
+    held_out_error = errors[places].sum()
+    if training_error >= held_out_error:
+        return 0.0
+    folds = max(FOLDS, setup.settings.tune_folds)
+    return float(1 - training_error / held_out_error) / (2 * folds - 1)
+
+
+def error_bars(predictor: Predictor, held_out: HeldOutSums, setup: TrainingSetup) -> ErrorBars:
     rows, predictions = held_out
+    splitter = setup.problem.splitter
     errors = abs(setup.problem.targets[rows] - predictions)
     features = setup.problem.points.values
-    spreads = []
+
+    def spread_from(places: Ints) -> Spread:
+        places = _thinned(places, _ENOUGH_ROWS)
+        return learned_spread(errors[places], predictions[places], features[rows[places]])
+
+    splits = _splits(rows, setup)
     scores = []
-    scored_rows = []
-    for learning, scored in _splits(rows, setup):
-        learning = learning[:: max(1, len(learning) // _ENOUGH_ROWS)]
-        spread = learned_spread(errors[learning], predictions[learning], features[rows[learning]])
-        spreads.append(spread)
-        scores.append(errors[scored] / spread.of(predictions[scored], features[rows[scored]]))
-        scored_rows.append(rows[scored])
-    all_scored = np.concatenate(scored_rows)
-    count = min(_ENOUGH_ROWS, _independent_count(all_scored, setup.problem.splitter))
-    ranked = _evenly_ranked(np.concatenate(scores), setup.row_weights[all_scored], count)
-    return ErrorBars(geometric_mean(spreads), ranked)
+    for learning, scored in splits:
+        spreads = spread_from(learning).of(predictions[scored], features[rows[scored]])
+        scores.append(errors[scored] / spreads)
+    all_learning = np.sort(np.concatenate([split.training for split in splits]))
+    all_scored = rows[np.concatenate([split.test for split in splits])]
+    count = _independent_count(all_scored, splitter)
+    weights = setup.row_weights[all_scored]
+    ranked = _evenly_ranked(np.concatenate(scores), weights, min(count, _ENOUGH_ROWS))
+    # A new subject or a later time brings errors that more rows would not have prevented.
+    if splitter.times is None and count > len(distinct(all_scored)) / 2:
+        ranked *= 1 - _gain_from_all_rows(predictor, rows, errors, setup)
+    return ErrorBars(spread_from(all_learning), ranked)

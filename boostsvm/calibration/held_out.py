@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boostsvm.calibration.folds import calibration_folds, first_with_enough_rows
 from boostsvm.calibration.stand_ins import StandIns
 from boostsvm.methods.method import Method
 from boostsvm.methods.setup import TrainingResult, TrainingSetup
@@ -12,7 +13,6 @@ from boostsvm.splitting.splitter import RowSplit
 from boostsvm.splitting.stratified import stratified_sample
 from boostsvm.support.arrays import Floats, Ints, distinct
 
-_FOLDS = 5
 # More rows than this for each class would hardly move a sigmoid.
 _ENOUGH_ROWS = 1000
 # If fewer than this share of the rows are out of some member's bag, folds are used instead.
@@ -44,16 +44,11 @@ def _out_of_bag(
 
 
 def _splits(setup: TrainingSetup) -> list[RowSplit]:
-    """As many of the folds as give enough rows."""
+    """As many of the folds as give enough rows. One that leaves a single class is no use."""
     problem = setup.problem
-    splits = []
-    judged_rows = 0
-    for split in problem.splitter.folds(problem.strata, _FOLDS, setup.rng(0)):
-        can_learn = len(distinct(problem.targets[split.training])) > 1
-        if can_learn and judged_rows < _ENOUGH_ROWS * problem.classes:
-            splits.append(split)
-            judged_rows += len(split.test)
-    return splits
+    folds = calibration_folds(setup)
+    useful = [split for split in folds if len(distinct(problem.targets[split.training])) > 1]
+    return first_with_enough_rows(useful, _ENOUGH_ROWS * problem.classes)
 
 
 def held_out_decisions(

@@ -1,7 +1,6 @@
 """Learn where a regression's errors are large, by boosting step functions of single inputs."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -60,11 +59,3 @@ def learned_spread(errors: Floats, predictions: Floats, features: Matrix) -> Spr
         log_factors.append(np.log(factors[best]))
         sizes = sizes / factors[best, bins[:, best]]
     return Spread(np.array(chosen, np.int64), edges[chosen], np.reshape(log_factors, (-1, _BINS)))
-
-
-def geometric_mean(spreads: Sequence[Spread]) -> Spread:
-    return Spread(
-        np.concatenate([spread.inputs for spread in spreads]),
-        np.vstack([spread.edges for spread in spreads]),
-        np.vstack([spread.log_factors for spread in spreads]) / len(spreads),
-    )

@@ -241,7 +241,7 @@ class Trainer:
             with self.workers.listener.stage("Calibrating", 1) as advance:
                 folds_setup = replace(setup, on_round=advance)
                 held_out = conformal.held_out_predictions(recipe.method, folds_setup)
-        return conformal.error_bars(held_out, setup)
+        return conformal.error_bars(result.predictor, held_out, setup)
 
 
 def _hardest_rows(data: Dataset, weights: Floats | None) -> tuple[HardRow, ...]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from helpers import write_rows
 
 import boostsvm
 from boostsvm import BoostSVMError
+from boostsvm.calibration import conformal
 from boostsvm.calibration.spread import learned_spread
 from boostsvm.predictors.error_bars import ErrorBars
 
@@ -68,6 +70,47 @@ def test_other_methods_have_them_on_request(method):
     asked = boostsvm.train(*training, **options, probabilities=True)
     assert np.array_equal(asked.predict(X), plain.predict(X))
     assert share_inside(asked.intervals(X), y) == pytest.approx(0.9, abs=0.05)
+
+
+def test_the_gain_from_all_rows_is_that_of_least_squares():
+    rows, width = 2000, 200
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows, width))
+    y = rng.normal(size=rows)
+    places = np.arange(rows)
+
+    def weights(is_used):
+        return np.linalg.solve(X[is_used].T @ X[is_used], X[is_used].T @ y[is_used])
+
+    by_fold = np.array([weights(places % 5 != fold) for fold in range(5)])
+    errors = abs(y - (X * by_fold[places % 5]).sum(axis=1))
+    final = SimpleNamespace(
+        predict=lambda points, *_: SimpleNamespace(outcome=points @ weights(places >= 0))
+    )
+    setup = SimpleNamespace(
+        problem=SimpleNamespace(points=X, targets=y),
+        settings=SimpleNamespace(tune_folds=5),
+        workers=None,
+    )
+
+    def expected_error(count):
+        return np.sqrt(1 + width / (count - width - 1))
+
+    expected = 1 - expected_error(rows) / expected_error(0.8 * rows)
+    gain = conformal._gain_from_all_rows(final, places, errors, setup)
+    assert gain == pytest.approx(expected, rel=0.3)
+
+
+@pytest.mark.parametrize(
+    ("options", "is_narrowed"),
+    [({}, True), ({"group": np.arange(120) % 12}, False), ({"time": np.arange(120)}, False)],
+)
+def test_only_independent_rows_get_that_gain(monkeypatch, options, is_narrowed):
+    monkeypatch.setattr(conformal, "_gain_from_all_rows", lambda *arguments: 1.0)
+    X, y = noisy_on_the_right(120, 0)
+    given = {"method": "svm", "cost": 4, "gamma": 0.5, "probabilities": True}
+    model = boostsvm.train(X, y, task="regression", **given, **options)
+    assert (np.diff(model.intervals(X)) == 0).all() == is_narrowed
 
 
 def test_rows_in_time_order_get_the_errors_of_the_latest():
