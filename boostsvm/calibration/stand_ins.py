@@ -39,7 +39,9 @@ class StandIns:
         problem = setup.problem
         self._pair_count = len(class_pairs(problem.classes)[0])
         count = max(_REFERENCE_ROWS, _REFERENCE_ROWS_PER_CLASS * problem.classes)
-        self._reference = stratified_sample(problem.strata, min(len(problem), count), setup.rng(0))
+        # The folds are dealt from stream 0. A sample from the same shuffle could fall in one fold.
+        (rng,) = setup.rng(0).spawn(1)
+        self._reference = stratified_sample(problem.strata, min(len(problem), count), rng)
         self._final_on_reference = np.concatenate(list(self._by_member(final, self._reference)), -1)
 
     def _pairs(self, rows: Ints) -> Ints:
@@ -86,7 +88,8 @@ class StandIns:
         shared = self._reference[is_shared]
         on_shared = self._final_on_reference[..., is_shared]
         final_means, final_spreads = self._moments(self.final, on_shared, shared)
-        if stand_in is not self.final:
+        # Beside one huge group, a fold may have trained on none of the reference rows.
+        if stand_in is not self.final and len(shared):
             on_shared = np.concatenate(list(self._by_member(stand_in, shared)), axis=-1)
         means, spreads = self._moments(stand_in, on_shared, shared)
         factors = np.divide(final_spreads, spreads, out=np.ones_like(spreads), where=spreads > 0)

@@ -94,6 +94,16 @@ def test_calibration_changes_no_label_and_ignores_the_jobs(method):
     np.testing.assert_allclose(one.probabilities(points).sum(axis=1), 1)
 
 
+@pytest.mark.parametrize(
+    "group", [None, np.minimum(np.arange(2000), 2)], ids=["round number", "one huge group"]
+)
+def test_a_fold_need_not_share_rows_with_the_reference(group):
+    labels = np.arange(2000) % 2
+    points = (labels - 0.5)[:, None] + np.random.default_rng(0).uniform(-0.2, 0.2, (2000, 2))
+    model = boostsvm.train(points, labels, method="svm", group=group, **GIVEN)
+    assert model.probabilities(points)[np.arange(2000), labels].min() > 0.7
+
+
 @pytest.mark.parametrize("method", CALIBRATED)
 def test_too_few_rows_never_turn_the_probabilities_round(method):
     model = boostsvm.train([[1], [-1]], ["a", "b"], method=method, **GIVEN)
