@@ -1,16 +1,17 @@
 """A model as the files that svm-scale and svm-predict read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from boostsvm.data.formats.libsvm.writer import label_map, libsvm_labels, sparse_lines
+from boostsvm.data.formats.libsvm.writer import label_map, libsvm_labels, sparse_lines, spelled
 from boostsvm.data.preprocessing.scaling import Scaling
 from boostsvm.errors import BoostSVMError, listed, option
 from boostsvm.model.trained import TrainedModel
 from boostsvm.options.declaration import number_text
+from boostsvm.predictors.member import Member
 from boostsvm.predictors.predictor import PlainSvms, Sigmoids
 from boostsvm.support.arrays import Floats, Ints
 from boostsvm.support.files import PathLike, check_outputs, make_folder, write_file
@@ -72,19 +73,29 @@ def _class_layout(svm: SvmBatch, labels: list[str], sigmoids: Sigmoids | None) -
     return _Layout(support, np.vstack(coef), header)
 
 
-def _member_file(model: TrainedModel, svms: PlainSvms, svm: SvmBatch, indices: Ints) -> bytes:
+def _vector_lines(svms: PlainSvms, indices: Ints) -> list[bytes]:
+    """Each support vector's features as text, which all the members that have it share."""
+    no_heads = [""] * len(svms.vectors)
+    blocks = sparse_lines(no_heads, svms.vectors.values, indices)
+    return [line for block in blocks for line in block.splitlines(keepends=True)]
+
+
+def _member_file(
+    model: TrainedModel, svm: SvmBatch, sigmoids: Sigmoids | None, vector_lines: list[bytes]
+) -> bytes:
     if model.schema.classes is None:
         layout = _regression_layout(svm)
     else:
-        layout = _class_layout(svm, libsvm_labels(model.schema.classes)[0], svms.sigmoids)
+        layout = _class_layout(svm, libsvm_labels(model.schema.classes)[0], sigmoids)
     kernel = svm.kernel
     svm_type = model.settings.svm_type_for(regression=not svm.classes)
     lines = [f"svm_type {svm_type.replace('-', '_')}", f"kernel_type {kernel.name}"]
     lines += [_numbers_line(name, [getattr(kernel, name)]) for name in KERNEL_FIELDS[kernel.name]]
     lines += [*layout.header, "SV", ""]
-    coefficients = [" ".join(map(number_text, row)) for row in layout.coef.tolist()]
-    body = sparse_lines(coefficients, svms.vectors.values[layout.support], indices)
-    return "\n".join(lines).encode() + b"".join(body)
+    pieces = ["\n".join(lines).encode()]
+    for coefficients, vector in zip(spelled(layout.coef).tolist(), layout.support, strict=True):
+        pieces += [" ".join(coefficients).encode(), vector_lines[vector]]
+    return b"".join(pieces)
 
 
 def _range_file(scaling: Scaling, indices: Ints) -> bytes:
@@ -114,15 +125,11 @@ def _plain_svms(model: TrainedModel) -> PlainSvms:
     return svms
 
 
-def _exported_files(model: TrainedModel) -> Iterator[tuple[str, bytes]]:
-    """The name and content of each file."""
-    svms = _plain_svms(model)
-    indices = model.preprocessor.indices(model.schema.indices)
-    weights = []
-    for number, member in enumerate(svms.members, 1):
-        name = f"member-{number:03}.model"
-        weights.append(f"{name} {number_text(member.weight)}\n")
-        yield name, _member_file(model, svms, member.svm, indices)
+def _side_files(
+    model: TrainedModel, members: Mapping[str, Member], indices: Ints
+) -> Iterator[tuple[str, bytes]]:
+    """The name and content of each file beside the members'."""
+    weights = (f"{name} {number_text(member.weight)}\n" for name, member in members.items())
     yield "weights", "".join(weights).encode()
     classes = model.schema.classes or ()
     _, is_renumbered = libsvm_labels(classes)
@@ -134,7 +141,13 @@ def _exported_files(model: TrainedModel) -> Iterator[tuple[str, bytes]]:
 
 def export(model: TrainedModel, folder: PathLike, source: PathLike) -> list[str]:
     """Write the files, and return their names. `source` is the model's own file."""
-    files = dict(_exported_files(model))
+    svms = _plain_svms(model)
+    indices = model.preprocessor.indices(model.schema.indices)
+    members = {f"member-{number:03}.model": one for number, one in enumerate(svms.members, 1)}
+    # All that can be refused is made before the first file is written.
+    vector_lines = _vector_lines(svms, indices)
+    side_files = dict(_side_files(model, members, indices))
+    files = [*members, *side_files]
     target = make_folder(folder)
     check_outputs([target / name for name in files], [source])
     # An earlier export is replaced if none of its files would be left over. Files that have an
@@ -143,13 +156,15 @@ def export(model: TrainedModel, folder: PathLike, source: PathLike) -> list[str]
         *target.glob("member-*.model"),
         *(target / n for n in ("weights", "range", "labels")),
     ]
-    replaceable = files if (target / "member-001.model").exists() else {}
+    replaceable = files if (target / "member-001.model").exists() else []
     in_the_way = sorted(
         one.name for one in possible if one.exists() and one.name not in replaceable
     )
     if in_the_way:
         cause = f"{folder} already holds {listed(in_the_way, 3)}; export to an empty folder"
         raise BoostSVMError(cause)
-    for name, content in files.items():
+    for name, member in members.items():
+        write_file(target / name, _member_file(model, member.svm, svms.sigmoids, vector_lines))
+    for name, content in side_files.items():
         write_file(target / name, content)
-    return list(files)
+    return files

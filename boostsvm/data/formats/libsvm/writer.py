@@ -5,6 +5,7 @@ from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from boostsvm.data.dataset import Dataset, Label
 from boostsvm.data.formats.tokens import number
@@ -26,6 +27,13 @@ def libsvm_labels(classes: Sequence[Label]) -> tuple[list[str], bool]:
     return [str(code + 1) for code in range(len(classes))], True
 
 
+def spelled(numbers: Floats) -> NDArray[np.object_]:
+    """Each number's text, in the same shape. Real data repeats few, so each is spelled once."""
+    distinct, places = np.unique(numbers, return_inverse=True)
+    texts = np.array(list(map(number_text, distinct.tolist())), dtype=object)
+    return texts[places.reshape(numbers.shape)]
+
+
 def sparse_lines(heads: Sequence[str], values: Matrix, indices: Ints) -> Iterator[bytes]:
     """Blocks of lines: each row's head (its label or coefficients), then its nonzero pairs."""
     if indices.max(initial=0) > _INT_MAX:
@@ -33,13 +41,10 @@ def sparse_lines(heads: Sequence[str], values: Matrix, indices: Ints) -> Iterato
     prefixes = np.array([f" {index}:" for index in indices.tolist()], dtype=object)
     for block in spans(len(heads), _BLOCK_ROWS):
         rows, columns, numbers = entries(values[block])
-        # Real data repeats few values, so each is spelled once.
-        distinct, places = np.unique(numbers, return_inverse=True)
-        spelled = np.array(list(map(number_text, distinct.tolist())), dtype=object)
         # Each row's head goes before its first pair.
         starts = np.searchsorted(rows, np.arange(block.stop - block.start))
         openings = np.array(["\n" + head for head in heads[block]], dtype=object)
-        pieces = np.insert(prefixes[columns] + spelled[places], starts, openings)
+        pieces = np.insert(prefixes[columns] + spelled(numbers), starts, openings)
         yield ("".join(pieces.tolist())[1:] + "\n").encode()
 
 
