@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import rdata
-from boostsvm.data.writing import sparse_lines
 from sklearn import datasets
+
+from boostsvm.data.formats.libsvm.writer import sparse_lines
 
 FROM_SKLEARN = {"iris": "load_iris", "wine": "load_wine", "wdbc": "load_breast_cancer"}
 # The data frame and its label column.

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from pkgutil import resolve_name
 
 from helpers import ROOT
 
@@ -45,3 +46,11 @@ def test_formats_know_nothing_of_sources_or_of_guesses():
     later = ("boostsvm.data.sources.", "boostsvm.data.infer.")
     for path in (PACKAGE / "data" / "formats").rglob("*.py"):
         assert not [name for name in imports(path) if name.startswith(later)], path
+
+
+def test_the_scripts_that_no_test_runs_import_only_what_exists():
+    scripts = [ROOT / "data" / "make.py", *(ROOT / "benchmarks").glob("*.py")]
+    ours = {name for path in scripts for name in imports(path) if name.startswith("boostsvm.")}
+    assert ours
+    for name in ours:
+        resolve_name(name)
