@@ -58,16 +58,29 @@ def steps_of(by_feature: Singles, precision: np.dtype[Any]) -> Steps:
 
 
 def _summed(operation: np.ufunc, left: Singles, right: Singles, dtype: type) -> NDArray[Any]:
-    """Σ operation(a, b) over the features, for every left row a and right row b."""
+    """Σ operation(a, b) over the features, for every left row a and right row b.
+
+    The operation must be symmetric. The features are added in their order, whatever the shapes.
+    """
+    if left.shape[1] > right.shape[1]:
+        # NumPy's inner loop runs along the right rows, and is quicker the more there are.
+        return np.ascontiguousarray(_summed(operation, right, left, dtype).T)
     sums: NDArray[Any] = np.zeros((left.shape[1], right.shape[1]), dtype)
     for rows in spans(len(sums), _BLOCK_BYTES // (1 + sums[:1].nbytes)):
         total = sums[rows]
-        term = np.empty_like(total)
-        # Booleans are bytes already, so a comparison can write them without a conversion.
-        out = term.view(bool) if dtype is np.uint8 else term
-        for left_values, right_values in zip(left[:, rows, None], right, strict=True):
-            operation(left_values, right_values, out=out)
-            total += term
+        # Few rows leave room in the block for many features at once.
+        at_once = max(1, min(len(left), _BLOCK_BYTES // total.nbytes))
+        room: NDArray[Any] = np.empty((at_once, *total.shape), dtype)
+        for features in spans(len(left), at_once):
+            terms = room[: features.stop - features.start]
+            # Booleans are bytes already, so a comparison can write them without a conversion.
+            out = terms.view(bool) if dtype is np.uint8 else terms
+            operation(left[features, rows, None], right[features, None], out=out)
+            if len(terms) == 1:
+                total += terms[0]
+            else:
+                terms[0] += total
+                np.add.reduce(terms, axis=0, out=total)
     return sums
 
 

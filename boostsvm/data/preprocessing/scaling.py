@@ -30,6 +30,7 @@ _ROUNDING_ERROR = 1e-12
 _MAX_SCALED_VALUE = 1e100
 # Powers of ten up to this exponent are exact floats.
 _MAX_EXACT_EXPONENT = 22
+_EXACT_POWERS = np.array([float(10**exponent) for exponent in range(_MAX_EXACT_EXPONENT + 1)])
 # A value this near the middle between two roundings may have been pushed across it by an error.
 _NEAR_TIE = 1e-6
 
@@ -39,7 +40,7 @@ def six_digits(values: Floats) -> Floats:
     size = abs(values)
     # Multiplying by 10 to this power puts six digits before the decimal point.
     exponent = 5 - np.floor(np.log10(size, out=np.zeros_like(size), where=size > 0))
-    power = 10.0 ** np.clip(exponent, 0, _MAX_EXACT_EXPONENT)
+    power = _EXACT_POWERS.take(exponent.astype(np.intp), mode="clip")
     shifted = values * power
     rounded = np.rint(shifted)
     # Near a tie, or where the power is not exact, only the slow decimal formatting is sure.
