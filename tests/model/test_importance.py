@@ -74,6 +74,28 @@ def test_wide_figures_depend_neither_on_the_jobs_nor_on_sparse_storage(monkeypat
     assert model.importance(rows, labels[60:], metric="auc", jobs=2) == expected
 
 
+def test_the_work_is_bounded_however_many_rows_wide_data_has(predicted_rows):
+    points, labels = wide(rows=1060)
+    model = boostsvm.train(points[:60], labels[:60], method="svm", **FIXED)
+    found = model.importance(points[60:], labels[60:])
+    assert found["columns"][0]["column"] == str(PLANTED + 1)
+    assert (found["rows"], found["not_shuffled"]) == (400, WIDTH - 40)
+    assert sum(predicted_rows) < 110_000
+
+
+def test_rows_that_a_shuffle_leaves_alone_are_not_predicted_again(predicted_rows):
+    flag = np.arange(200) % 10 == 0
+    points = np.column_stack([flag, np.ones(200)]).astype(float)
+    model = boostsvm.train(points, flag, method="svm", cost=10, gamma=1)
+    with pytest.warns(DataWarning, match="training rows"):
+        first, constant = model.importance(points, flag)["columns"]
+    # The model repeats the flag, so exactly the rows that change become wrong.
+    changed_rows = predicted_rows[-1]
+    assert first["loss"] == pytest.approx(100 * changed_rows / (5 * 200))
+    assert first["loss"] == pytest.approx(100 * 2 * 0.1 * 0.9, abs=2)
+    assert constant["loss"] == 0
+
+
 def test_inspect_says_what_it_left_out_and_draws_the_rest(cli):
     points, labels = wide()
     boostsvm.train(write_rows("d", points[:60], labels[:60]), method="svm", **FIXED).save("m")

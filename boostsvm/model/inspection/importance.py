@@ -7,18 +7,26 @@ import numpy as np
 
 from boostsvm.data.dataset import Dataset, Schema
 from boostsvm.metrics import Metric
-from boostsvm.model.inspection.screening import screened
+from boostsvm.model.inspection.screening import MOST_FOUND, screened
 from boostsvm.model.inspection.shuffling import Responder, Shuffle, Shuffler
 from boostsvm.splitting.stratified import stratified_sample
-from boostsvm.support.arrays import Floats, Ints, column_blocks
+from boostsvm.support.arrays import Floats, Ints, column_blocks, row_entries
 from boostsvm.support.workers import Workers
 
 # Importance is measured on a sample of at most this many rows.
 _MOST_ROWS = 2000
+# Of wide data it takes at most this many, since its columns are ranked by shift, which needs fewer.
+_MOST_ROWS_IF_WIDE = 400
+# The sample shrinks until its shuffled copies hold about this many numbers, which takes seconds.
+_MOST_NUMBERS = 60_000_000
+# It does not shrink below this many rows.
+_FEWEST_ROWS = 30
+# Besides its features and its pairs of classes, a row's kernel values count as this many numbers.
+_KERNEL_NUMBERS = 100
 # Each column is shuffled this many times.
 _SHUFFLES = 5
 # Up to this many columns are all shuffled one by one. More are first screened in groups.
-_MOST_UNSCREENED = 300
+_MOST_UNSCREENED = 3 * MOST_FOUND
 
 
 class Importance(NamedTuple):
@@ -41,6 +49,16 @@ def column_names(schema: Schema) -> list[str]:
 
 def sampled(data: Dataset, most_rows: int, rng: np.random.Generator) -> Dataset:
     return data[stratified_sample(data.strata, min(len(data), most_rows), rng)]
+
+
+def _affordable_rows(data: Dataset) -> int:
+    width = data.features.shape[1]
+    is_wide = width > _MOST_UNSCREENED
+    shuffles = _SHUFFLES * (MOST_FOUND if is_wide else width)
+    classes = len(data.schema.classes or ())
+    numbers_per_row = row_entries(data.features) + classes**2 + _KERNEL_NUMBERS
+    affordable = max(_FEWEST_ROWS, _MOST_NUMBERS // max(1, shuffles * numbers_per_row))
+    return min(affordable, _MOST_ROWS_IF_WIDE if is_wide else _MOST_ROWS)
 
 
 def _varying_columns(data: Dataset) -> Ints:
@@ -70,12 +88,17 @@ def _measured(shuffler: Shuffler, draws: Sequence[Ints]) -> Importance:
 
 
 def importance(
-    respond: Responder, data: Dataset, metric: Metric, seed: int, workers: Workers
+    respond: Responder,
+    data: Dataset,
+    metric: Metric,
+    seed: int,
+    workers: Workers,
+    shuffles: int = _SHUFFLES,
 ) -> Importance:
     """The rows exchange their values among themselves."""
     rng = np.random.default_rng(seed)
-    rows = sampled(data, _MOST_ROWS, rng)
-    draws = [rng.permutation(len(rows)).argsort() for _ in range(_SHUFFLES)]
+    rows = sampled(data, _affordable_rows(data), rng)
+    draws = [rng.permutation(len(rows)).argsort() for _ in range(shuffles)]
     return _measured(Shuffler(respond, rows, rows, metric, workers), draws)
 
 
@@ -89,7 +112,7 @@ def fold_importance(
 ) -> Importance:
     """The test rows get values of training rows, since a fold may be one row, or one subject."""
     rng = np.random.default_rng(seed)
-    rows = sampled(test, _MOST_ROWS, rng)
+    rows = sampled(test, _affordable_rows(test), rng)
     donors = sampled(training, _MOST_ROWS, rng)
     draws = [rng.integers(len(donors), size=len(rows)) for _ in range(_SHUFFLES)]
     return _measured(Shuffler(respond, rows, donors, metric, workers), draws)

@@ -12,6 +12,8 @@ from boostsvm.support.workers import Workers
 
 # This many training rows are kept, to measure on.
 _KEPT_ROWS = 100
+# A shift varies little between shuffles, and needs no SD here.
+_SHUFFLES = 2
 
 
 class Reliance:
@@ -31,6 +33,6 @@ class Reliance:
             metric = chosen_metric(None, self._rows.is_regression)
             respond = model_responder(self._model, workers)
             seed = self._model.settings.seed
-            shifts = importance(respond, self._rows, metric, seed, workers).shifts
+            shifts = importance(respond, self._rows, metric, seed, workers, _SHUFFLES).shifts
             self._shares = shifts / (shifts.sum() or 1.0)
         return self._shares.copy()

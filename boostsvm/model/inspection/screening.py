@@ -17,7 +17,11 @@ _ROWS_PER_FOUND_COLUMN = 2
 # At least this many columns are found.
 _FEWEST_FOUND = 10
 # At most this many are found.
-_MOST_FOUND = 100
+MOST_FOUND = 40
+# The search needs only rough shifts, so it takes every fifth row.
+_ROW_STEP = 5
+# It takes at least about this many, though.
+_FEWEST_ROWS = 20
 # This is added to each column's relevance, so that none is 0.
 _LEAST_RELEVANCE = 1e-9
 # Relevance is rounded to this many decimals.
@@ -60,7 +64,10 @@ def screened(shuffler: Shuffler, columns: Ints, donors: Ints) -> Screening:
 
     There must be at least three times as many `columns` as can be found.
     """
-    wanted = min(max(len(shuffler.rows) // _ROWS_PER_FOUND_COLUMN, _FEWEST_FOUND), _MOST_FOUND)
+    wanted = min(max(len(shuffler.rows) // _ROWS_PER_FOUND_COLUMN, _FEWEST_FOUND), MOST_FOUND)
+    step = int(np.clip(len(shuffler.rows) // _FEWEST_ROWS, 1, _ROW_STEP))
+    shuffler = shuffler.on_rows(np.arange(0, len(shuffler.rows), step))
+    donors = donors[::step]
     relevance = _relevance(shuffler.donors)
     ordered = columns[np.argsort(-relevance[columns], kind="stable")]
     # A plain SVM spreads its weight so widely that even its best column can hide in a group.

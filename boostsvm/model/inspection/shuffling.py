@@ -121,10 +121,15 @@ class Shuffler:
         in_same_form = arrays.dense if arrays.is_dense(rows.features) else arrays.as_sparse
         self._donor_features = in_same_form(donors.features)
         response = respond(rows, metric)
-        self._output = response.output
+        self._response = response
         self.unshuffled = metric.measure(rows.targets, response.outcome, response.ranking)
 
+    def on_rows(self, places: Ints) -> "Shuffler":
+        """For some of the rows, with the same donors."""
+        return Shuffler(self._respond, self.rows[places], self.donors, self.metric, self.workers)
+
     def _shuffled_dense(self, copies: Floats, shuffles: Sequence[Shuffle]) -> Floats:
+        copies = copies.copy()
         for copy, shuffle in zip(np.split(copies, len(shuffles)), shuffles, strict=True):
             copy[:, shuffle.columns] = self._donor_features[np.ix_(shuffle.donors, shuffle.columns)]
         return copies
@@ -147,18 +152,32 @@ class Shuffler:
         rows, columns, values = map(np.concatenate, parts)
         return arrays.sparse(rows, columns, values, copies.shape)
 
-    def _stack_effects(self, shuffles: Sequence[Shuffle]) -> list[Effect]:
-        count = len(self.rows)
-        stack = self.rows[np.tile(np.arange(count), len(shuffles))]
+    def _stack_response(self, shuffles: Sequence[Shuffle]) -> Response:
+        """For one copy after another. The model is asked only about the rows that have changed."""
+        originals = np.tile(np.arange(len(self.rows)), len(shuffles))
+        stack = self.rows[originals]
         is_dense = arrays.is_dense(stack.features)
         shuffled = self._shuffled_dense if is_dense else self._shuffled_sparse
-        stack = replace(stack, features=shuffled(stack.features, shuffles))
-        response = self._respond(stack, self.metric)
+        features = shuffled(stack.features, shuffles)
+        changed = np.flatnonzero((features != stack.features).sum(axis=1))
+        response = Response._make(
+            None if part is None else part[..., originals] for part in self._response
+        )
+        if len(changed):
+            anew = self._respond(replace(stack, features=features)[changed], self.metric)
+            for part, new_part in zip(response, anew, strict=True):
+                if part is not None:
+                    part[..., changed] = new_part
+        return response
+
+    def _stack_effects(self, shuffles: Sequence[Shuffle]) -> list[Effect]:
+        count = len(self.rows)
+        response = self._stack_response(shuffles)
         effects = []
-        for copy in arrays.spans(len(stack), count):
+        for copy in arrays.spans(count * len(shuffles), count):
             ranking = None if response.ranking is None else response.ranking[:, copy]
             value = self.metric.measure(self.rows.targets, response.outcome[copy], ranking)
-            shifts = response.output[copy] - self._output
+            shifts = response.output[copy] - self._response.output
             effects.append(Effect(value, float(abs(shifts).mean())))
         return effects
 
