@@ -55,7 +55,12 @@ class Mixed(View, name="mixed"):
     def apply(self, points: Points) -> Points:
         sizes = squashed(points.values.T)
         placed = np.ascontiguousarray(sizes + _origins(len(sizes)))
-        mixed = sizes + np.interp(placed, self.knots, self.ranks)
+        # np.interp starts each search at the last one's place, so ascending values are far quicker.
+        feature_starts = np.arange(len(placed))[:, None] * len(points)
+        ascending = (placed.argsort(axis=1) + feature_starts).ravel()
+        ranks = np.empty(placed.size)
+        ranks[ascending] = np.interp(placed.take(ascending), self.knots, self.ranks)
+        mixed = sizes + ranks.reshape(placed.shape)
         return dense_points(np.ascontiguousarray(mixed.T))
 
     def check(self, width: int) -> None:
