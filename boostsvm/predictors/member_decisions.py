@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from boostsvm.predictors.member import Member
-from boostsvm.support.arrays import Floats, Ints, row_entries, spans
+from boostsvm.predictors.prepared import Prepared
+from boostsvm.support.arrays import Floats, Ints, spans
 from boostsvm.support.workers import Workers
 from boostsvm.svm.points import Points
 from boostsvm.views.partition import Partition
@@ -13,8 +14,6 @@ from boostsvm.views.view import Views, viewed
 
 # A thread maps and evaluates at most this many rows at a time.
 _ROWS_IN_A_JOB = 1024
-# Up to this many cells in all, support vectors are kept as their members' views see them.
-_MOST_PREPARED_CELLS = 1 << 23
 
 
 class _Mapped:
@@ -30,23 +29,14 @@ class _Mapped:
 
 
 class MemberDecisions:
-    def __init__(self, vectors: Points, members: Sequence[Member]) -> None:
+    def __init__(self, vectors: Points) -> None:
         self._vectors = vectors
-        first_row = _Mapped(vectors[:1])
-        cells = sum(
-            len(member.svm.support) * row_entries(first_row.after(member.views).values)
-            for member in members
-        )
-        self._keeps_support = cells <= _MOST_PREPARED_CELLS
-        self._support: dict[Member, Points] = {}
+        self._support = Prepared(Points.stored_numbers)
 
     def _viewed_support(self, member: Member) -> Points:
-        if member in self._support:
-            return self._support[member]
-        support = viewed(self._vectors[member.svm.support], member.views)
-        if self._keeps_support:
-            self._support[member] = support
-        return support
+        return self._support.get(
+            member, lambda: viewed(self._vectors[member.svm.support], member.views)
+        )
 
     def _decisions(self, member: Member, points: Points) -> Floats:
         svm = member.svm
@@ -75,6 +65,5 @@ class MemberDecisions:
             mapped = _Mapped(points[rows])
             return [(one, rows, self._decisions(one, mapped.after(one.views))) for one in alike]
 
-        # One job takes less time than handing it to a thread.
-        for results in (workers if len(jobs) > 1 else workers.single()).map(evaluate, jobs):
+        for results in workers.map_brief(evaluate, jobs):
             yield from results

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,12 +20,13 @@ from boostsvm.predictors.predictor import (
     Prediction,
     Wanted,
 )
+from boostsvm.predictors.prepared import Prepared
 from boostsvm.predictors.svm_pool import BLOCK_OUTPUTS, SvmPool
 from boostsvm.support.arrays import Floats, Ints, spans
 from boostsvm.support.records import require
 from boostsvm.support.stored_parts import StoredParts
 from boostsvm.support.workers import Workers
-from boostsvm.svm.batch import Keep, Outputs, join, pool, pool_size
+from boostsvm.svm.batch import Keep, Outputs, SvmBatch, join, pool, pool_size
 from boostsvm.svm.points import Points
 from boostsvm.views.view import viewed
 
@@ -33,6 +34,16 @@ from boostsvm.views.view import viewed
 _TIE_BREAK = 1e-7
 # With more batches of members than this, each thread takes whole batches.
 _FEW_BATCHES = 8
+
+
+class _Pooled(NamedTuple):
+    """A batch of members as one, with its support vectors as their views see them."""
+
+    svms: SvmBatch
+    support: Points
+
+    def stored_numbers(self) -> int:
+        return self.svms.coef.size + self.support.stored_numbers()
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +60,18 @@ class Vote(SvmPool, name="vote"):
         runs = [list(run) for _, run in alike]
         return [run[part] for run in runs for part in spans(len(run), size)]
 
+    @cached_property
+    def _pooled(self) -> Prepared[_Pooled]:
+        return Prepared(_Pooled.stored_numbers)
+
+    def _pool(self, batch: list[Member]) -> _Pooled:
+        svms = pool([member.svm for member in batch])
+        return _Pooled(svms, viewed(self.vectors[svms.support], batch[0].views))
+
     def _batch_outputs(
         self, batch: list[Member], points: Points, keep: Keep, workers: Workers
     ) -> Outputs:
-        svms = pool([member.svm for member in batch])
-        support = viewed(self.vectors[svms.support], batch[0].views)
+        svms, support = self._pooled.get(batch[0], lambda: self._pool(batch))
         points = viewed(points, batch[0].views)
         return svms.evaluate(
             lambda rows: svms.kernel.between(support, points[rows]), len(points), keep, workers

@@ -76,7 +76,7 @@ class WeightedSum(SvmPool, name="sum"):
 
     @cached_property
     def _member_decisions(self) -> MemberDecisions:
-        return MemberDecisions(self.vectors, self.members)
+        return MemberDecisions(self.vectors)
 
     @cached_property
     def _cell_sum(self) -> CellSum:
@@ -97,8 +97,7 @@ class WeightedSum(SvmPool, name="sum"):
             return cell_sum.decisions(dense(points.values[rows]))
 
         blocks = list(spans(len(points), _CELL_ROWS_IN_A_JOB))
-        workers = workers if len(blocks) > 1 else workers.single()
-        return np.hstack(workers.map(decisions, blocks))
+        return np.hstack(workers.map_brief(decisions, blocks))
 
     def _terms(self, points: Points, labels: set[str], workers: Workers) -> Floats:
         """By term, pair of classes and row. Terms without one of these labels are left at 0."""

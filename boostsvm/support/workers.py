@@ -100,6 +100,10 @@ class Workers:
             results.append(work(item))
         return results
 
+    def map_brief(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """As `map`, for work that ends so soon that a lone item is not worth a thread."""
+        return (self if len(items) > 1 else self.single()).map(work, items)
+
     def run(
         self,
         job: Callable[[Shared, Item, "Workers"], Result],

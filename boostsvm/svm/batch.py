@@ -170,10 +170,7 @@ class SvmBatch:
     ) -> Outputs:
         """Outputs for `rows` rows. `kernel_to` gives the kernel from the support to a block."""
         blocks = self.row_blocks(rows)
-        if len(blocks) <= 1:
-            # One block takes less time than handing it to a thread.
-            workers = workers.single()
-        parts = workers.map(lambda block: self.outputs(kernel_to(block), keep), blocks)
+        parts = workers.map_brief(lambda block: self.outputs(kernel_to(block), keep), blocks)
         return join(parts, axis=-1)
 
 

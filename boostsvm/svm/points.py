@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from boostsvm.support.arrays import Floats, Matrix, column_variances, dense, is_dense, spans
+from boostsvm.support.arrays import (
+    Floats,
+    Matrix,
+    column_variances,
+    dense,
+    is_dense,
+    spans,
+    stored_values,
+)
 from boostsvm.svm.featurewise import Singles, Steps, steps_of
 
 # Norms are summed for about this many values at a time, which bounds the scratch memory.
@@ -51,6 +59,9 @@ class Points:
     def steps(self) -> Steps:
         """The features that have few values, in the form that speeds up Manhattan distances."""
         return steps_of(self.by_feature, self.norms.dtype)
+
+    def stored_numbers(self) -> int:
+        return int(stored_values(self.values).size)
 
     def total_variance(self) -> float:
         """The mean squared distance from the centre, or 1 if all the points coincide."""

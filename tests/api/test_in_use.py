@@ -1,5 +1,6 @@
 """A model at work: records, one row at a time, several threads, and frames out."""
 
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 import boostsvm
 from boostsvm import BoostSVMError
+from boostsvm.predictors import prepared, vote
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +47,23 @@ def test_one_row_has_its_answer_in_a_batch_also_from_eight_threads(model, frame,
         labels = list(pool.map(loaded.predict, rows.to_dict("records")))
     assert np.vstack(chances) == pytest.approx(model.probabilities(rows), abs=1e-7)
     assert np.array_equal(np.hstack(labels), model.predict(rows))
+
+
+@pytest.mark.parametrize(("room", "poolings"), [(1 << 23, 1), (100, 16)])
+def test_a_vote_is_prepared_once_if_there_is_room(frame, monkeypatch, room, poolings):
+    options = {"method": "bagging", "cost": 1, "gamma": 0.5, "rounds": 5, "scale": "minmax"}
+    trained = boostsvm.train(frame[:200], label="ill", **options)
+    rows = frame[200:216]
+    expected = trained.scores(rows)
+    pickled = pickle.dumps(trained)
+    monkeypatch.setattr(prepared, "_MOST_NUMBERS", room)
+    pooled = []
+    pool = vote.pool
+    monkeypatch.setattr(vote, "pool", lambda svms: pooled.append(svms) or pool(svms))
+    model = pickle.loads(pickled)
+    one_by_one = [model.scores(record) for record in rows.to_dict("records")]
+    assert np.array_equal(np.vstack(one_by_one), expected)
+    assert len(pooled) == poolings
 
 
 def test_records_are_read_as_their_frame_is(model, frame):

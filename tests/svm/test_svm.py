@@ -8,6 +8,7 @@ import pytest
 from helpers import MEMORY, blobs, curve
 from libsvm import svmutil
 from scipy import sparse
+from scipy.spatial.distance import cdist
 
 import boostsvm
 from boostsvm.options.settings import KERNELS
@@ -147,3 +148,12 @@ def test_our_rand_is_glibcs(seed):
         pytest.skip("needs glibc")
     libc.srand(seed)
     assert list(islice(glibc_rand(seed), 2000)) == [libc.rand() for _ in range(2000)]
+
+
+@pytest.mark.parametrize(("left_rows", "right_rows"), [(40, 1), (3, 50), (300, 280)])
+def test_featurewise_sums_hold_for_any_shapes(left_rows, right_rows):
+    rng = np.random.default_rng(0)
+    left, right = (rng.integers(9, size=(rows, 700)) / 4 for rows in (left_rows, right_rows))
+    points = Points.of(left), Points.of(right)
+    assert np.array_equal(Kernel("manhattan", 1).base(*points), cdist(left, right, "cityblock"))
+    assert Kernel("overlap", 1).base(*points) == pytest.approx(1 - cdist(left, right, "hamming"))
