@@ -18,10 +18,8 @@ from timing import run_parts, show
 
 import boostsvm
 
-# The gene set SRBCT has this many training rows, test rows, columns and classes.
-TRAINING_ROWS = 63
-TEST_ROWS = 20
-COLUMNS = 2308
+# Training rows, test rows and columns. The first are those of the gene set SRBCT.
+SHAPES = ((63, 20, 2308), (150, 150, 6000))
 CLASSES = 4
 # This column tells the classes apart, and must come first.
 PLANTED = 1234
@@ -40,10 +38,10 @@ def median_seconds(call: Callable[[], object]) -> float:
     return statistics.median(seconds)
 
 
-def wide_rows(is_sparse: bool) -> tuple:
+def wide_rows(is_sparse: bool, rows: int, columns: int) -> tuple:
     rng = np.random.default_rng(0)
-    labels = np.arange(TRAINING_ROWS + TEST_ROWS) % CLASSES
-    features = rng.normal(size=(len(labels), COLUMNS))
+    labels = np.arange(rows) % CLASSES
+    features = rng.normal(size=(rows, columns))
     if is_sparse:
         features *= rng.random(features.shape) < SPARSE_SHARE
     features[:, PLANTED] = 4 * labels + rng.normal(size=len(labels))
@@ -51,11 +49,16 @@ def wide_rows(is_sparse: bool) -> tuple:
 
 
 def importance() -> None:
+    for shape in SHAPES:
+        importance_on(*shape)
+
+
+def importance_on(training_rows: int, test_rows: int, columns: int) -> None:
     rows = []
     for form in ("dense", "sparse"):
-        features, labels = wide_rows(form == "sparse")
-        training = features[:TRAINING_ROWS], labels[:TRAINING_ROWS]
-        test = features[TRAINING_ROWS:], labels[TRAINING_ROWS:]
+        features, labels = wide_rows(form == "sparse", training_rows + test_rows, columns)
+        training = features[:training_rows], labels[:training_rows]
+        test = features[training_rows:], labels[training_rows:]
         for method in ("boost-plus", "svm", "bagging", "boost"):
             train = partial(boostsvm.train, *training, method=method)
             measure = partial(train().importance, *test)
@@ -66,7 +69,7 @@ def importance() -> None:
             ratio = seconds / training_seconds
             rows.append([f"{method}, {form}", training_seconds, seconds, ratio, place])
     title = (
-        f"Importance on {TEST_ROWS} rows × {COLUMNS:,} columns, after training on {TRAINING_ROWS}"
+        f"Importance on {test_rows} rows × {columns:,} columns, after training on {training_rows}"
     )
     headers = ["model", "training, s", "importance, s", "× training", "planted column's place"]
     show(title, headers, rows)

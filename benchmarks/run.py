@@ -21,6 +21,15 @@ from timing import BOOSTSVM, JSON, Run, fastest, peer_command, run_once, run_par
 from boostsvm.data.sources import samples
 
 SPARSE_SETS = {"a1a", "w1a", "dna.scale"}
+# These small sets are outside the speed suite, so no constant was chosen on them.
+OTHER_SMALL_SETS = (
+    "australian",
+    "breast-cancer",
+    "glass.scale",
+    "ionosphere_scale",
+    "vowel.scale",
+    "wine.scale",
+)
 ACCURACY_SUITE = Path(__file__).resolve().parent.parent / "configs" / "suite-all.toml"
 VARIANTS = ["sklearn", *(["intelex"] if find_spec("sklearnex") else [])]
 NO_FILES = ["-gnuplot", "null", "-out", "null"]
@@ -68,6 +77,15 @@ def grid() -> None:
     headers = ["set", "s", "× svm-grid", "same output", "best peer", "× peer", "rate", "peer's"]
     show("grid", headers, full_rows)
     show("grid --search fast", ["set", "s", "× peer's full grid", "rate", "full grid's"], fast_rows)
+
+
+def small_grids() -> None:
+    rows = []
+    for name in OTHER_SMALL_SETS:
+        theirs = timed(*SVM_GRID, *NO_FILES, data(name))
+        ours = timed(BOOSTSVM, "grid", *NO_FILES, data(name))
+        rows.append([name, ours.seconds, theirs.seconds / ours.seconds, ours.out == theirs.out])
+    show("grid outside the suite", ["set", "s", "× svm-grid", "same output"], rows)
 
 
 def fast_loss() -> None:
@@ -280,5 +298,15 @@ def reading() -> None:
 
 if __name__ == "__main__":
     run_parts(
-        startup, reading, grid, fast_loss, ensembles, predict, large, many_classes, memory, compare
+        startup,
+        reading,
+        grid,
+        small_grids,
+        fast_loss,
+        ensembles,
+        predict,
+        large,
+        many_classes,
+        memory,
+        compare,
     )

@@ -33,7 +33,16 @@ LARGE_SETS = {
     "shuttle": (512, 8),
     "news20.t": (8, 2**-10),
 }
-SCALED_FIRST = {"diabetes", "german.numer", "splice", "svmguide1", "pendigits", "shuttle"}
+SCALED_FIRST = {
+    "australian",
+    "breast-cancer",
+    "diabetes",
+    "german.numer",
+    "splice",
+    "svmguide1",
+    "pendigits",
+    "shuttle",
+}
 # Each set with the options that read it.
 REGRESSION_SUITE = {
     "libsvm/bodyfat_scale": {},

@@ -71,7 +71,7 @@ def _available_metrics(sets: list[_StoredSet], tested: Metric) -> list[Metric]:
         is_probability = tested in PROBABILITY_METRICS
         lacking = option("probabilities", True) if is_probability else option("positive")
         cause = f"{option('metric', tested.name)} needs {lacking}"
-        raise BoostSVMError(f"{cause}; add that, or choose another metric")
+        raise BoostSVMError(f"{cause}; run compare with that, or choose another metric")
     return metrics
 
 

@@ -21,9 +21,13 @@ _COLUMNS_CHECKED = 50
 def _holds_sums(candidates: Floats, body: Floats) -> bool:
     """Whether some candidate row has the sums of the body in at least half of its numbers."""
     sums = body.sum(axis=0)
+    is_near_sum = (candidates != 0) & (abs(candidates - sums) <= _ROUNDING * abs(sums))
+    # Nearly every table ends here, and is spared two more passes over its rows.
+    if not is_near_sum.any():
+        return False
     has_terms = np.count_nonzero(body, axis=0) >= _FEWEST_TERMS
     is_compared = has_terms & (candidates != 0)
-    is_sum = is_compared & (abs(candidates - sums) <= _ROUNDING * abs(sums))
+    is_sum = is_compared & is_near_sum
     # A column of 1 and -1 often adds up to one of its own values, so one sum must exceed them all.
     stands_out = is_sum & (abs(candidates) > abs(body).max(axis=0))
     are_mostly_sums = 2 * is_sum.sum(axis=1) >= is_compared.sum(axis=1)
