@@ -79,16 +79,23 @@ def _gain_from_all_rows(
     With n rows, a smoother errs on new rows by about noise + V/n, and on its own by noise - V/n.
     So the gap between held-out and training error tells V. Of that gap, the rows that one of K
     folds holds out are worth 1 / (2K - 1).
+
+    A model that memorises noise has a wide gap too, yet gains little from more rows. So the gap
+    counts only by the share of the targets' spread that the model explains.
     """
     problem = setup.problem
     places = _thinned(np.arange(len(rows)), _TRAINING_ERROR_ROWS)
     fitted = predictor.predict(problem.points[rows[places]], Wanted.OUTCOME, setup.workers).outcome
-    training_error = abs(problem.targets[rows[places]] - fitted).sum()
+    targets = problem.targets[rows[places]]
+    training_error = abs(targets - fitted).sum()
     held_out_error = errors[places].sum()
-    if training_error >= held_out_error:
+    constants_error = abs(targets - np.median(targets)).sum()
+    if not training_error < held_out_error < constants_error:
         return 0.0
+    gap = 1 - training_error / held_out_error
+    explained_share = 1 - held_out_error / constants_error
     folds = max(FOLDS, setup.settings.tune_folds)
-    return float(1 - training_error / held_out_error) / (2 * folds - 1)
+    return float(gap * explained_share / (2 * folds - 1))
 
 
 def error_bars(predictor: Predictor, held_out: HeldOutSums, setup: TrainingSetup) -> ErrorBars:

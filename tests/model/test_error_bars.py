@@ -76,7 +76,7 @@ def test_the_gain_from_all_rows_is_that_of_least_squares():
     rows, width = 2000, 200
     rng = np.random.default_rng(0)
     X = rng.normal(size=(rows, width))
-    y = rng.normal(size=rows)
+    y = X.sum(axis=1) + rng.normal(size=rows)
     places = np.arange(rows)
 
     def weights(is_used):
@@ -99,6 +99,15 @@ def test_the_gain_from_all_rows_is_that_of_least_squares():
     expected = 1 - expected_error(rows) / expected_error(0.8 * rows)
     gain = conformal._gain_from_all_rows(final, places, errors, setup)
     assert gain == pytest.approx(expected, rel=0.3)
+
+
+def test_a_model_that_memorises_noise_keeps_its_share():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (5000, 20))
+    y = X[:, 0] + rng.normal(size=5000)
+    options = {"method": "svm", "cost": 8, "gamma": 1, "probabilities": True}
+    model = boostsvm.train(X[:1000], y[:1000], task="regression", **options)
+    assert share_inside(model.intervals(X[1000:]), y[1000:]) == pytest.approx(0.9, abs=0.02)
 
 
 @pytest.mark.parametrize(
