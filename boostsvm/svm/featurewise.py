@@ -60,7 +60,7 @@ def steps_of(by_feature: Singles, precision: np.dtype[Any]) -> Steps:
 def _summed(operation: np.ufunc, left: Singles, right: Singles, dtype: type) -> NDArray[Any]:
     """Σ operation(a, b) over the features, for every left row a and right row b.
 
-    The operation must be symmetric. The features are added in their order, whatever the shapes.
+    The operation must be symmetric.
     """
     if left.shape[1] > right.shape[1]:
         # NumPy's inner loop runs along the right rows, and is quicker the more there are.

@@ -21,6 +21,8 @@ _MOST_ROWS_IF_WIDE = 400
 _MOST_NUMBERS = 60_000_000
 # It does not shrink below this many rows.
 _FEWEST_ROWS = 30
+# For a metric such as F1, it grows again until it has this many rows of the rarest class.
+_RARE_ROWS = 20
 # Besides its features and its pairs of classes, a row's kernel values count as this many numbers.
 _KERNEL_NUMBERS = 100
 # Each column is shuffled this many times.
@@ -61,6 +63,14 @@ def _affordable_rows(data: Dataset) -> int:
     return min(affordable, _MOST_ROWS_IF_WIDE if is_wide else _MOST_ROWS)
 
 
+def _sample_size(data: Dataset, metric: Metric) -> int:
+    if metric.is_row_mean:
+        return _affordable_rows(data)
+    sizes = np.bincount(data.strata)
+    for_rarest = _RARE_ROWS * len(data) // int(sizes[sizes > 0].min())
+    return max(_affordable_rows(data), min(for_rarest, _MOST_ROWS))
+
+
 def _varying_columns(data: Dataset) -> Ints:
     by_block = [(values != values[0]).any(axis=0) for _, values in column_blocks(data.features)]
     return np.flatnonzero(np.concatenate(by_block))
@@ -97,7 +107,7 @@ def importance(
 ) -> Importance:
     """The rows exchange their values among themselves."""
     rng = np.random.default_rng(seed)
-    rows = sampled(data, _affordable_rows(data), rng)
+    rows = sampled(data, _sample_size(data, metric), rng)
     draws = [rng.permutation(len(rows)).argsort() for _ in range(shuffles)]
     return _measured(Shuffler(respond, rows, rows, metric, workers), draws)
 
@@ -112,7 +122,7 @@ def fold_importance(
 ) -> Importance:
     """The test rows get values of training rows, since a fold may be one row, or one subject."""
     rng = np.random.default_rng(seed)
-    rows = sampled(test, _affordable_rows(test), rng)
+    rows = sampled(test, _sample_size(test, metric), rng)
     donors = sampled(training, _MOST_ROWS, rng)
     draws = [rng.integers(len(donors), size=len(rows)) for _ in range(_SHUFFLES)]
     return _measured(Shuffler(respond, rows, donors, metric, workers), draws)
