@@ -33,7 +33,7 @@ _BIRTH_NAME = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])")
 _LEAST_TIMED_SHARE = 0.8
 # Rows run against a date if it falls over this many times as often as it rises from row to row.
 # That allows for a few rows out of place, and for several series one below another.
-_FALLS_PER_RISE = 9
+_FALLS_PER_RISE = 3
 _HOURS_IN_DAY = 24
 
 
@@ -144,7 +144,11 @@ def with_found_time_order(data: Dataset, table: RawTable, columns: Sequence[RawC
 
 
 def _mostly_falls(times: Floats) -> bool:
-    steps = np.diff(times[np.isfinite(times)])
+    """Over several days only the days count, since each day's own rows may run forwards."""
+    times = times[np.isfinite(times)]
+    steps = np.diff(np.floor(times))
+    if not steps.any():
+        steps = np.diff(times)
     return bool(np.count_nonzero(steps < 0) > _FALLS_PER_RISE * np.count_nonzero(steps > 0))
 
 
@@ -161,7 +165,7 @@ def check_earliest_row_is_first(table: RawTable, columns: Sequence[RawColumn]) -
     """
     dated = [one for raw in filter(_is_calendar_time, columns) for one in _candidates(table, raw)]
     falling = [one.raw for one in dated if _mostly_falls(one.times)]
-    any_rises = any(_mostly_falls(-one.times) for one in dated)
+    any_rises = any(_mostly_falls(one.times[::-1]) for one in dated)
     if not falling or any_rises:
         return
     finding = f"{falling[0].title} shows that the newest row is first"

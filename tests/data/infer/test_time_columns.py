@@ -180,8 +180,10 @@ NEWEST_FIRST = days(COUNT)[::-1]
         [day.strftime("%Y%m%d") for day in NEWEST_FIRST.tolist()],
         NEWEST_FIRST[np.arange(COUNT) // 50],
         np.tile(NEWEST_FIRST[:50], 4),
+        np.tile(NEWEST_FIRST[:8], 25),
+        [f"{NEWEST_FIRST[row // 8]} 1{row % 8}:00" for row in range(COUNT)],
     ],
-    ids=["days", "day first", "numbers", "four days", "four series"],
+    ids=["days", "day first", "numbers", "four days", "four series", "short series", "hours rise"],
 )
 def test_the_order_of_the_rows_is_refused_as_their_time_if_the_newest_is_first(cells):
     with pytest.raises(BoostSVMError, match=r"1 \(date\) shows that the newest row is first"):
