@@ -67,15 +67,25 @@ def _targets(table: RawTable, schema: Schema, label: RawColumn | None) -> Target
     return targets
 
 
+def _tells_when(trained: Column, raw: RawColumn, table: RawTable) -> bool:
+    """Whether a feature comes from a date, or from the time of day beside one.
+
+    Those also tell which row a prediction is for, so they are passed on as an ID is.
+    """
+    if not trained.is_time:
+        return trained.date_part is not None
+    beside = (one for one in table.columns if abs(one.position - raw.position) == 1)
+    return any(one.kind == "dates" for one in beside)
+
+
 def matched_table_dataset(table: RawTable, schema: Schema) -> Dataset:
     label_apart = table.columns.pop() if table.has_label_apart else None
     matched = matched_columns(table, schema)
     label = label_apart or matched.label
     features = _features(table, schema, matched.features)
     targets = _targets(table, schema, label)
-    # A date also tells which row a prediction is for, so it is passed on as an ID is.
     features_by_source = zip(schema.columns, matched.features, strict=True)
-    used = {label, *(raw for trained, raw in features_by_source if trained.date_part is None)}
+    used = {label, *(raw for one, raw in features_by_source if not _tells_when(one, raw, table))}
     unused = [raw.named_field for raw in table.columns[: table.filled_width] if raw not in used]
     data = Dataset.of(table.source, schema, features, targets, table.lines, table.notes)
     return replace(data, unused=tuple(unused))

@@ -76,6 +76,16 @@ def test_later_dates_and_gaps_get_an_answer_without_a_warning_on_their_range(cli
     assert (header, first.split(",")[0]) == ("day,predicted", str(cells[1]))
 
 
+def test_the_time_of_day_beside_a_date_is_passed_on_with_it(cli):
+    clock = [f"{row % 24}:00" for row in range(len(DAYS))]
+    columns = {"day": DAYS, "at": clock, "n": np.arange(len(DAYS)) % 7, "lap": clock[::-1]}
+    rows = table({**columns, "class": weekends(DAYS)})
+    boostsvm.train(rows, drop="day", time="none", scale="minmax", **SVM).save("m")
+    header, first, *_ = cli("predict", "m", rows, "--format", "csv").lines
+    assert header == "day,at,predicted"
+    assert first.startswith("2020-01-01,0:00,")
+
+
 def test_a_workbook_and_a_frame_give_the_features_of_a_file():
     expected = boostsvm.load(dated(DAYS), keep="day").features
     frame = pd.DataFrame({"day": pd.to_datetime(DAYS), "class": weekends(DAYS)})
