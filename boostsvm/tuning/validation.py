@@ -122,13 +122,15 @@ class Validation:
         self._workers = workers
         self._on_solved = on_solved
         self._outputs: dict[GridCell, dict[int, Outputs]] = defaultdict(dict)
+        # Results that idle cores computed before anyone asked. They count only once asked for.
+        self._ahead: dict[FoldJob, FoldJobResult] = {}
         # Made here, the tables get all of this machine's share rather than one job's.
         shared.grams(workers)
 
     def run(self, wanted: Iterable[tuple[GridCell, int]]) -> Iterator[list[GridCell]]:
         """Test cells on folds. After each job, yield those of its cells that now have all folds."""
         jobs = self._jobs_for(wanted)
-        for job, result in self._workers.run(run_fold_job, self.shared, list(jobs)):
+        for job, result in self._results(list(jobs)):
             for index, cell in enumerate(jobs[job]):
                 self._outputs[cell][job.fold] = result.outputs.at(index, slice(None))
                 if result.capped[index]:
@@ -137,6 +139,31 @@ class Validation:
                     self.saturated.add(cell)
             self._on_solved(len(job.costs))
             yield [cell for cell in jobs[job] if len(self._outputs[cell]) == len(self.folds)]
+
+    def _results(self, jobs: list[FoldJob]) -> Iterator[tuple[FoldJob, FoldJobResult]]:
+        """Each job with its result, as they finish."""
+        to_run = []
+        for job in jobs:
+            if job in self._ahead:
+                yield job, self._ahead.pop(job)
+            else:
+                to_run.append(job)
+        spare = self._for_idle_cores(to_run)
+        for job, result in self._workers.run(run_fold_job, self.shared, to_run + spare):
+            if job in spare:
+                self._ahead[job] = result
+            else:
+                yield job, result
+
+    def _for_idle_cores(self, jobs: list[FoldJob]) -> list[FoldJob]:
+        """The same jobs on the next folds, which a race is likely to ask for next."""
+        idle_cores = self._workers.jobs - len(jobs)
+        # Without a shared table, they might make the jobs wait for memory.
+        if not jobs or idle_cores <= 0 or not self.shared.grams(self._workers).shares_table:
+            return []
+        later_folds = self.folds[max(job.fold for job in jobs) + 1 :]
+        later = dict.fromkeys(job._replace(fold=fold) for fold in later_folds for job in jobs)
+        return [job for job in later if job not in self._ahead][:idle_cores]
 
     def _jobs_for(self, wanted: Iterable[tuple[GridCell, int]]) -> dict[FoldJob, list[GridCell]]:
         """The jobs still to do, with their cells. Jobs that share a kernel's table are adjacent."""
