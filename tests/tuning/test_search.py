@@ -8,7 +8,7 @@ import boostsvm
 from boostsvm.methods import method
 from boostsvm.methods.lookup import built_in_method
 from boostsvm.options.settings import Settings
-from boostsvm.tuning import effort
+from boostsvm.tuning import effort, validation
 from boostsvm.tuning.validation import Validation
 
 
@@ -82,6 +82,24 @@ def test_the_race_finds_a_narrow_kernel(given):
     points = np.random.default_rng(0).uniform(-1, 1, (800, 2))
     board = np.floor(2.5 * points).sum(axis=1) % 2
     assert boostsvm.grid_search(points, board, search="fast", log2g=(7, -15, -2), **given).rate > 82
+
+
+def test_idle_cores_run_ahead_without_changing_the_race(monkeypatch):
+    jobs_run = []
+    run_fold_job = validation.run_fold_job
+
+    def logged(shared, job, workers):
+        jobs_run.append(job)
+        return run_fold_job(shared, job, workers)
+
+    monkeypatch.setattr(validation, "run_fold_job", logged)
+    rows = blobs(300, 3, spread=0.9)
+    alone = boostsvm.grid_search(*rows, search="fast", jobs=1)
+    needed = set(jobs_run)
+    jobs_run.clear()
+    assert boostsvm.grid_search(*rows, search="fast", jobs=7).rates == alone.rates
+    assert needed < set(jobs_run)
+    assert len(set(jobs_run)) == len(jobs_run)
 
 
 def test_a_growing_search_tries_few_cells_on_its_largest_sample(solved, monkeypatch):
