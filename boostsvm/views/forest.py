@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boostsvm.support.arrays import Flags, Floats, Ints, Targets
+from boostsvm.support.arrays import WIDE_FEATURES, Flags, Floats, Ints, Targets
 from boostsvm.support.records import require
 from boostsvm.support.stored_parts import require_below, require_vectors
 from boostsvm.svm.featurewise import Singles
 from boostsvm.svm.points import Points
+from boostsvm.views.relevance import explained_shares
 from boostsvm.views.view import View
 
 # A tree is at most this deep.
@@ -24,6 +25,9 @@ _FEWEST_TRIES = 2
 _MOST_TRIES = 16
 # Only this many levels count towards a feature's gain, since deeper cuts mostly fit noise.
 _TELLING_LEVELS = 4
+# Random tries would miss a few telling features among thousands, as in gene data. So the trees
+# of wide data use only this many: those that go most with the target.
+_WIDE_DATA_FEATURES = 100
 
 
 class _Level(NamedTuple):
@@ -49,6 +53,15 @@ class _Level(NamedTuple):
         lowest = targets[self.rows.take(self.starts, mode="clip")]
         highest = targets[self.rows[self.starts + self.sizes - 1]]
         return (lowest != highest) & (self.sizes > 1)
+
+
+def _usable_features(points: Points, targets: Targets) -> Ints:
+    width = points.values.shape[1]
+    if width <= WIDE_FEATURES:
+        return np.arange(width)
+    return np.argsort(-explained_shares(points.values, targets), kind="stable")[
+        :_WIDE_DATA_FEATURES
+    ]
 
 
 def _random_splits(
@@ -116,11 +129,12 @@ class Forest(View, name="forest"):
         cls, points: Points, targets: Targets, trees: int, rng: np.random.Generator
     ) -> Forest:
         """All trees grow together, a level at a time, on z-scores."""
-        cells = points.values.astype(np.float32)
+        usable = _usable_features(points, targets)
+        cells = points.values.take(usable, axis=1).astype(np.float32)
         count, width = cells.shape
         tries = int(np.clip(round(width**0.5), _FEWEST_TRIES, _MOST_TRIES))
         level = _Level(np.tile(np.argsort(targets, kind="stable"), trees), np.full(trees, count))
-        gains = np.zeros(width)
+        gains = np.zeros(points.values.shape[1])
         by_depth: list[tuple[Ints, Floats, Ints]] = []
         nodes_so_far = 0
         while len(level.sizes):
@@ -131,15 +145,16 @@ class Forest(View, name="forest"):
             goes_right = values > np.repeat(cuts, level.sizes, axis=1)
             split_gains = _split_gains(goes_right, targets[level.rows], level)
             best = split_gains.argmax(axis=0)
+            chosen = usable[features[best, nodes]]
             if depth < _TELLING_LEVELS:
-                gains += np.bincount(features[best, nodes], split_gains[best, nodes], width)
+                gains += np.bincount(chosen, split_gains[best, nodes], len(gains))
 
             best_by_row = np.repeat(best, level.sizes)
             halves = level.halved(goes_right[best_by_row, np.arange(len(level.rows))])
             grows = halves.has_unequal(targets) & (depth + 1 < _MOST_LEVELS)
             nodes_so_far += len(nodes)
             children = np.where(grows, nodes_so_far + np.cumsum(grows) - 1, 0)
-            by_depth.append((features[best, nodes], cuts[best, nodes].astype(float), children))
+            by_depth.append((chosen, cuts[best, nodes].astype(float), children))
             level = _Level(halves.rows[np.repeat(grows, halves.sizes)], halves.sizes[grows])
         node_features, node_cuts, children = map(np.concatenate, zip(*by_depth, strict=True))
         return cls(np.arange(trees), node_features, node_cuts, children, gains.clip(0))
@@ -151,16 +166,20 @@ class Forest(View, name="forest"):
         trees = len(self.roots)
         leaves = np.zeros(count * trees)
         walks = np.arange(len(leaves))
+        row_starts = walks // trees * width
         nodes = np.tile(self.roots, count)
         for _ in range(_MOST_LEVELS):
+            values = cells.take(row_starts + self.features[nodes])
+            halves = 2 * nodes + (values > self.cuts[nodes])
+            nodes = self.children[halves]
+            (going_on,) = nodes.nonzero()
+            if len(going_on) < len(walks):
+                leaves[walks] = halves
+                walks = walks[going_on]
+                row_starts = row_starts[going_on]
+                nodes = nodes[going_on]
             if not len(walks):
                 break
-            values = cells.take(walks // trees * width + self.features[nodes])
-            halves = 2 * nodes + (values > self.cuts[nodes])
-            leaves[walks] = halves
-            goes_on = self.children[halves] > 0
-            walks = walks[goes_on]
-            nodes = self.children[halves[goes_on]]
         return Points(leaves.reshape(count, trees), np.zeros(count))
 
     def check(self, width: int) -> None:

@@ -90,3 +90,16 @@ def test_parts_are_bounded_and_hold_the_rows_that_lead_to_them(matrix):
     routed = partition.rows_by_part(points)
     assert sorted(np.concatenate(routed)) == list(range(1000))
     assert all(np.isin(own, part).all() for own, part in zip(routed, parts, strict=True))
+
+
+@pytest.mark.parametrize("kind", [int, float])
+def test_a_forest_finds_one_telling_feature_among_thousands(kind):
+    rng = np.random.default_rng(0)
+    targets = np.arange(120) % 4
+    values = rng.normal(size=(120, 6000))
+    values[:, 4321] = (targets - 1.5 + rng.normal(0, 0.25, 120)) / 1.15
+    forest = Forest.learn(Points.of(values), targets.astype(kind), 20, rng)
+    second, first = np.argsort(forest.gains)[-2:]
+    assert first == 4321
+    assert forest.gains[first] > 3 * forest.gains[second]
+    assert 4321 in forest.features[forest.roots]

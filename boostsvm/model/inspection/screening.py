@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boostsvm.data.dataset import Dataset
 from boostsvm.model.inspection.shuffling import Shuffle, Shuffler
-from boostsvm.support.arrays import Floats, Ints, column_blocks
+from boostsvm.support.arrays import Floats, Ints
+from boostsvm.views.relevance import explained_shares
 
 # More rows can tell more columns apart, so one column is found for this many rows.
 _ROWS_PER_FOUND_COLUMN = 2
@@ -24,8 +24,6 @@ _ROW_STEP = 5
 _FEWEST_ROWS = 20
 # This is added to each column's relevance, so that none is 0.
 _LEAST_RELEVANCE = 1e-9
-# Relevance is rounded to this many decimals.
-_RELEVANCE_DECIMALS = 9
 
 
 class Screening(NamedTuple):
@@ -33,30 +31,6 @@ class Screening(NamedTuple):
     columns: Ints
     # For every column: its shift, as estimated from the last group that held it.
     shifts: Floats
-
-
-def _target_directions(data: Dataset) -> Floats:
-    """Orthogonal unit vectors over the rows: one for each class, or the centred target."""
-    if data.is_regression:
-        directions = (data.targets - data.targets.mean())[None]
-    else:
-        directions = (data.targets == np.unique(data.targets)[:, None]).astype(float)
-    lengths = np.linalg.norm(directions, axis=1, keepdims=True)
-    return directions / np.where(lengths > 0, lengths, 1)
-
-
-def _relevance(data: Dataset) -> Floats:
-    """By column, the share of its variance that the target explains."""
-    directions = _target_directions(data)
-    shares = np.zeros(data.features.shape[1])
-    for columns, values in column_blocks(data.features):
-        is_known = ~np.isnan(values)
-        means = np.nansum(values, axis=0) / np.maximum(is_known.sum(axis=0), 1)
-        centred = np.where(is_known, values - means, 0.0)
-        totals = (centred**2).sum(axis=0)
-        shares[columns] = ((directions @ centred) ** 2).sum(axis=0) / np.where(totals, totals, 1)
-    # Sparse columns often tie, and rounding errors must not decide their order.
-    return shares.round(_RELEVANCE_DECIMALS) + _LEAST_RELEVANCE
 
 
 def screened(shuffler: Shuffler, columns: Ints, donors: Ints) -> Screening:
@@ -68,7 +42,9 @@ def screened(shuffler: Shuffler, columns: Ints, donors: Ints) -> Screening:
     step = int(np.clip(len(shuffler.rows) // _FEWEST_ROWS, 1, _ROW_STEP))
     shuffler = shuffler.on_rows(np.arange(0, len(shuffler.rows), step))
     donors = donors[::step]
-    relevance = _relevance(shuffler.donors)
+    relevance = (
+        explained_shares(shuffler.donors.features, shuffler.donors.targets) + _LEAST_RELEVANCE
+    )
     ordered = columns[np.argsort(-relevance[columns], kind="stable")]
     # A plain SVM spreads its weight so widely that even its best column can hide in a group.
     # So the columns that go most with the target start alone.
