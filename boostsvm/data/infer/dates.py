@@ -44,13 +44,16 @@ _FEW_CATEGORIES = 9
 _ROWS_PER_CATEGORY = 5
 
 
+def look_like_dates(words: Sequence[str]) -> bool:
+    return sum(map(bool, map(_DATE.fullmatch, words))) > _CALENDAR_SHARE * len(words)
+
+
 def calendar_kind(words: Sequence[str], rows: int) -> Kind | None:
     """What a column holds, if its distinct words look like dates or times. A sample will do."""
     could_be_categories = len(words) <= min(_FEW_CATEGORIES, rows // _ROWS_PER_CATEGORY)
-    enough = _CALENDAR_SHARE * len(words)
     times = [word for word in words if hours(word) is not None]
-    if len(times) > enough and any(map(is_surely_time, times)):
+    if len(times) > _CALENDAR_SHARE * len(words) and any(map(is_surely_time, times)):
         return "text" if could_be_categories and all(map(_RATIO.fullmatch, times)) else "times"
-    if sum(map(bool, map(_DATE.fullmatch, words))) > enough:
+    if look_like_dates(words):
         return "text" if could_be_categories else "dates"
     return None

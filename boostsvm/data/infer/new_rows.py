@@ -6,9 +6,11 @@ import numpy as np
 
 from boostsvm.data.dataset import UNLABELLED, Column, Dataset, Schema
 from boostsvm.data.formats.categories import match
+from boostsvm.data.formats.cells import sampled
 from boostsvm.data.infer.column_matching import matched_columns
 from boostsvm.data.infer.columns import RawColumn
 from boostsvm.data.infer.date_features import NewDates
+from boostsvm.data.infer.dates import look_like_dates
 from boostsvm.data.infer.raw_table import RawTable
 from boostsvm.data.infer.target import later_targets
 from boostsvm.data.infer.totals import summary_rows, totals_text
@@ -75,7 +77,8 @@ def _tells_when(trained: Column, raw: RawColumn, table: RawTable) -> bool:
     if not trained.is_time:
         return trained.date_part is not None
     beside = (one for one in table.columns if abs(one.position - raw.position) == 1)
-    return any(one.kind == "dates" for one in beside)
+    # A forecast may have only one date, which would pass for a category.
+    return any(one.kind == "dates" or look_like_dates(sampled(one.words)) for one in beside)
 
 
 def matched_table_dataset(table: RawTable, schema: Schema) -> Dataset:

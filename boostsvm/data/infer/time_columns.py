@@ -144,12 +144,14 @@ def with_found_time_order(data: Dataset, table: RawTable, columns: Sequence[RawC
 
 
 def _mostly_falls(times: Floats) -> bool:
-    """Over several days only the days count, since each day's own rows may run forwards."""
-    times = times[np.isfinite(times)]
-    steps = np.diff(np.floor(times))
-    if not steps.any():
-        steps = np.diff(times)
+    steps = np.diff(times[np.isfinite(times)])
     return bool(np.count_nonzero(steps < 0) > _FALLS_PER_RISE * np.count_nonzero(steps > 0))
+
+
+def _runs_backwards(times: Floats) -> bool:
+    """The days decide if they can, since each day's own rows may run the other way."""
+    days = np.floor(times)
+    return _mostly_falls(days) or (_mostly_falls(times) and not _mostly_falls(days[::-1]))
 
 
 def _is_calendar_time(raw: RawColumn) -> bool:
@@ -164,8 +166,8 @@ def check_earliest_row_is_first(table: RawTable, columns: Sequence[RawColumn]) -
     Every fold would then be trained on the future and tested on the past.
     """
     dated = [one for raw in filter(_is_calendar_time, columns) for one in _candidates(table, raw)]
-    falling = [one.raw for one in dated if _mostly_falls(one.times)]
-    any_rises = any(_mostly_falls(one.times[::-1]) for one in dated)
+    falling = [one.raw for one in dated if _runs_backwards(one.times)]
+    any_rises = any(_runs_backwards(one.times[::-1]) for one in dated)
     if not falling or any_rises:
         return
     finding = f"{falling[0].title} shows that the newest row is first"

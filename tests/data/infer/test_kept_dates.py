@@ -84,6 +84,9 @@ def test_the_time_of_day_beside_a_date_is_passed_on_with_it(cli):
     header, first, *_ = cli("predict", "m", rows, "--format", "csv").lines
     assert header == "day,at,predicted"
     assert first.startswith("2020-01-01,0:00,")
+    hours = {name: cells[:24] for name, cells in columns.items()}
+    one_day = table({**hours, "day": LATER[:1] * 24}, name="new")
+    assert cli("predict", "m", one_day, "--format", "csv").lines[0] == header
 
 
 def test_a_workbook_and_a_frame_give_the_features_of_a_file():

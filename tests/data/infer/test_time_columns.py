@@ -182,8 +182,18 @@ NEWEST_FIRST = days(COUNT)[::-1]
         np.tile(NEWEST_FIRST[:50], 4),
         np.tile(NEWEST_FIRST[:8], 25),
         [f"{NEWEST_FIRST[row // 8]} 1{row % 8}:00" for row in range(COUNT)],
+        [f"{NEWEST_FIRST[row % 50 // 17]} {20 - row % 50 % 17}:00" for row in range(COUNT)],
     ],
-    ids=["days", "day first", "numbers", "four days", "four series", "short series", "hours rise"],
+    ids=[
+        "days",
+        "day first",
+        "numbers",
+        "four days",
+        "four series",
+        "short series",
+        "hours rise",
+        "hourly series",
+    ],
 )
 def test_the_order_of_the_rows_is_refused_as_their_time_if_the_newest_is_first(cells):
     with pytest.raises(BoostSVMError, match=r"1 \(date\) shows that the newest row is first"):
