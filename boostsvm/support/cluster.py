@@ -203,6 +203,10 @@ class Cluster(Threads):
                 "check its logs, and run the command again"
             ) from None
 
+    def idle_cores(self, count: int) -> int:
+        """None that is known: `jobs` counts this machine's, and others may use the cluster too."""
+        return 0
+
     def spreads(self, count: int, memory_each: float) -> bool:
         return True
 

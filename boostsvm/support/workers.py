@@ -122,6 +122,10 @@ class Workers:
         """The workers for what happens inside one job: work is parallel at one level only."""
         return self
 
+    def idle_cores(self, count: int) -> int:
+        """How many more jobs could `run` beside so many, and delay none of them."""
+        return max(0, self.jobs - count)
+
     def spreads(self, count: int, memory_each: float) -> bool:
         """Whether such jobs should run side by side, rather than each in turn on all cores."""
         return False

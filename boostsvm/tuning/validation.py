@@ -157,9 +157,9 @@ class Validation:
 
     def _for_idle_cores(self, jobs: list[FoldJob]) -> list[FoldJob]:
         """The same jobs on the next folds, which a race is likely to ask for next."""
-        idle_cores = self._workers.jobs - len(jobs)
+        idle_cores = self._workers.idle_cores(len(jobs))
         # Without a shared table, they might make the jobs wait for memory.
-        if not jobs or idle_cores <= 0 or not self.shared.grams(self._workers).shares_table:
+        if not jobs or not idle_cores or not self.shared.grams(self._workers).shares_table:
             return []
         later_folds = self.folds[max(job.fold for job in jobs) + 1 :]
         later = dict.fromkeys(job._replace(fold=fold) for fold in later_folds for job in jobs)

@@ -7,8 +7,12 @@ from helpers import blobs, curve, sample, write_rows
 import boostsvm
 from boostsvm.methods import method
 from boostsvm.methods.lookup import built_in_method
+from boostsvm.model.trainer import Trainer
 from boostsvm.options.settings import Settings
+from boostsvm.support.progress import Listener
+from boostsvm.support.workers import Threads
 from boostsvm.tuning import effort, validation
+from boostsvm.tuning.search import search
 from boostsvm.tuning.validation import Validation
 
 
@@ -93,11 +97,17 @@ def test_idle_cores_run_ahead_without_changing_the_race(monkeypatch):
         return run_fold_job(shared, job, workers)
 
     monkeypatch.setattr(validation, "run_fold_job", logged)
-    rows = blobs(300, 3, spread=0.9)
-    alone = boostsvm.grid_search(*rows, search="fast", jobs=1)
+
+    def tuning(jobs):
+        jobs_run.clear()
+        with Threads(jobs, None, Listener()) as workers:
+            trainer = Trainer(boostsvm.load(*blobs(300, 3, spread=0.9)), "none", "rbf", workers)
+            settings = Settings().updated(search="fast")
+            return search(trainer.problem(settings), trainer.grid(settings), settings, workers)
+
+    alone = tuning(1)
     needed = set(jobs_run)
-    jobs_run.clear()
-    assert boostsvm.grid_search(*rows, search="fast", jobs=7).rates == alone.rates
+    assert tuning(7) == alone
     assert needed < set(jobs_run)
     assert len(set(jobs_run)) == len(jobs_run)
 
