@@ -101,6 +101,19 @@ def test_the_gain_from_all_rows_is_that_of_least_squares():
     assert gain == pytest.approx(expected, rel=0.3)
 
 
+def test_the_gain_counts_by_the_explained_share():
+    y = np.tile([-2.0, 2.0], 5)
+    final = SimpleNamespace(predict=lambda points, *_: SimpleNamespace(outcome=y - 0.25))
+    setup = SimpleNamespace(
+        problem=SimpleNamespace(points=y, targets=y),
+        settings=SimpleNamespace(tune_folds=10),
+        workers=None,
+    )
+    # The errors are 0.25 in training, 1 held out, and 2 for the median.
+    gain = conformal._gain_from_all_rows(final, np.arange(10), np.ones(10), setup)
+    assert gain == pytest.approx(0.75 * 0.5 / 19)
+
+
 def test_a_model_that_memorises_noise_keeps_its_share():
     rng = np.random.default_rng(0)
     X = rng.uniform(-1, 1, (5000, 20))

@@ -83,13 +83,17 @@ def test_the_work_is_bounded_however_many_rows_wide_data_has(predicted_rows):
     assert sum(predicted_rows) < 110_000
 
 
-def test_a_metric_of_a_rare_class_gets_enough_of_its_rows():
-    labels = np.arange(700) % 50 == 0
+@pytest.mark.parametrize(
+    ("metric", "most_numbers", "rows"),
+    [("accuracy", 60_000_000, 400), ("f1", 60_000_000, 500), ("f1", 1, 150)],
+)
+def test_a_metric_of_a_rare_class_gets_more_rows(monkeypatch, metric, most_numbers, rows):
+    monkeypatch.setattr("boostsvm.model.inspection.importance._MOST_NUMBERS", most_numbers)
+    labels = np.arange(700) % 25 == 0
     points = np.random.default_rng(0).normal(0, 0.1, (700, 130)) * (np.arange(130) < 3)
     points[:, 0] += labels
     model = boostsvm.train(points[:100], labels[:100], method="svm", cost=10, gamma=1, scale="none")
-    assert model.importance(points[100:], labels[100:])["rows"] == 400
-    assert model.importance(points[100:], labels[100:], metric="f1")["rows"] == 600
+    assert model.importance(points[100:], labels[100:], metric=metric)["rows"] == rows
 
 
 def test_rows_that_a_shuffle_leaves_alone_are_not_predicted_again(predicted_rows):

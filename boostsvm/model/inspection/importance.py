@@ -23,6 +23,8 @@ _MOST_NUMBERS = 60_000_000
 _FEWEST_ROWS = 30
 # For a metric such as F1, it grows again until it has this many rows of the rarest class.
 _RARE_ROWS = 20
+# It grows by at most this factor, or a class of one row would undo the bound on the work.
+_MOST_GROWTH = 5
 # Besides its features and its pairs of classes, a row's kernel values count as this many numbers.
 _KERNEL_NUMBERS = 100
 # Each column is shuffled this many times.
@@ -64,11 +66,12 @@ def _affordable_rows(data: Dataset) -> int:
 
 
 def _sample_size(data: Dataset, metric: Metric) -> int:
+    affordable = _affordable_rows(data)
     if metric.is_row_mean:
-        return _affordable_rows(data)
+        return affordable
     sizes = np.bincount(data.strata)
     for_rarest = _RARE_ROWS * len(data) // int(sizes[sizes > 0].min())
-    return max(_affordable_rows(data), min(for_rarest, _MOST_ROWS))
+    return max(affordable, min(for_rarest, _MOST_GROWTH * affordable, _MOST_ROWS))
 
 
 def _varying_columns(data: Dataset) -> Ints:
