@@ -3,6 +3,8 @@
     python benchmarks/boost_plus.py DATA_FOLDER [PART ...]
 
 docs/results.md lists what the folder must hold and what must be installed. Linux only.
+The parts `small`, `readme` and `many_flights` check that nothing has slowed down. For them, set
+RELEASED to an earlier release's boostsvm command.
 """
 
 import os

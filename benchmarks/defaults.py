@@ -3,6 +3,7 @@
     python benchmarks/defaults.py DATA_FOLDER [PART ...]
 
 docs/performance.md lists what the folder must hold and what must be installed. Linux only.
+With RELEASED set to an earlier release's boostsvm command, it also checks that nothing is slower.
 """
 
 import os
@@ -148,4 +149,7 @@ def against_release() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(train, tuning, flights, adult, liquid, kernels, against_release)
+    parts = [train, tuning, flights, adult, liquid, kernels]
+    if RELEASED:
+        parts.append(against_release)
+    run_parts(*parts)
