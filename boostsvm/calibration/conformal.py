@@ -9,7 +9,7 @@ from boostsvm.methods.setup import HeldOutSums, TrainingSetup
 from boostsvm.predictors.error_bars import ErrorBars, Spread
 from boostsvm.predictors.predictor import Predictor, Wanted
 from boostsvm.splitting.splitter import RowSplit, Splitter
-from boostsvm.support.arrays import Floats, Ints, distinct
+from boostsvm.support.arrays import Floats, Ints, distinct, evenly_spaced
 
 # More held-out rows than this would hardly move a bound.
 _ENOUGH_ROWS = 5000
@@ -66,11 +66,6 @@ def _evenly_ranked(scores: Floats, weights: Floats, count: int) -> Floats:
     return np.quantile(scores, shares, weights=weights, method="inverted_cdf")
 
 
-def _thinned(places: Ints, most: int) -> Ints:
-    """Evenly spaced ones: all of them, or between `most` and twice as many."""
-    return places[:: max(1, len(places) // most)]
-
-
 def _gain_from_all_rows(
     predictor: Predictor, rows: Ints, errors: Floats, setup: TrainingSetup
 ) -> float:
@@ -84,7 +79,7 @@ def _gain_from_all_rows(
     counts only by the share of the targets' spread that the model explains.
     """
     problem = setup.problem
-    places = _thinned(np.arange(len(rows)), _TRAINING_ERROR_ROWS)
+    places = evenly_spaced(len(rows), _TRAINING_ERROR_ROWS)
     fitted = predictor.predict(problem.points[rows[places]], Wanted.OUTCOME, setup.workers).outcome
     targets = problem.targets[rows[places]]
     training_error = abs(targets - fitted).sum()
@@ -105,7 +100,7 @@ def error_bars(predictor: Predictor, held_out: HeldOutSums, setup: TrainingSetup
     features = setup.problem.points.values
 
     def spread_from(places: Ints) -> Spread:
-        places = _thinned(places, _ENOUGH_ROWS)
+        places = places[evenly_spaced(len(places), _ENOUGH_ROWS)]
         return learned_spread(errors[places], predictions[places], features[rows[places]])
 
     splits = _splits(rows, setup)

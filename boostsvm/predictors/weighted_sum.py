@@ -173,7 +173,6 @@ class WeightedSum(SvmPool, name="sum"):
 
     def description(self, settings: Settings) -> Description:
         kernels = self._kernels()
-        rounds = self.history.rounds
         members = sum(kernel["svms"] for kernel in kernels)
         values = {
             "kernel": None if settings.lacks("kernel") else settings.kernel,
@@ -184,12 +183,12 @@ class WeightedSum(SvmPool, name="sum"):
             **self.column_use.values(),
         }
         lines: dict[str, object] = {"Kernels": f"{len(kernels)}, led by {kernels[0]['kernel']}"}
-        if rounds and rounds[-1].ensemble_error is not None:
+        if self.out_of_fold_error is not None:
             caveat = "which also chose the kernels"
             if self.history.measured_rows:
                 caveat = f"on {self.history.measured_rows} rows, {caveat}"
             heading = "Out-of-fold error" if self.classes else "Out-of-fold MSE"
-            lines[heading] = f"{rounds[-1].ensemble_error:.4g}, {caveat}"
+            lines[heading] = f"{self.out_of_fold_error:.4g}, {caveat}"
         lines["Members kept"] = self._member_counts()
         listings = [
             Listing("Kernels:", ["Kernel", "beta", "SVMs", "Support vectors"], kernels),

@@ -106,11 +106,17 @@ def _weights_listing(scores: list[dict[str, Any]]) -> Listing:
     return Listing(title, ["Score", "Feature", "Weight"], largest)
 
 
+def shuffled_rows_text(importance: Mapping[str, Any]) -> str:
+    """The rows that the importance was measured on, for its table and its figure."""
+    text = f"{importance['rows']} rows"
+    if share := round(100 * importance["training_share"]):
+        text += f", {share}% of them training rows"
+    return text
+
+
 def _importance_listing(importance: Mapping[str, Any]) -> Listing:
     figure = _figure(METRICS[importance["metric"]], importance["unshuffled"])
-    unshuffled = f"{figure} on {importance['rows']} rows"
-    if share := round(100 * importance["training_share"]):
-        unshuffled += f", {share}% of them training rows"
+    unshuffled = f"{figure} on {shuffled_rows_text(importance)}"
     title = f"Importance, as the loss when a column is shuffled ({unshuffled}).\n"
     title += "Shift is how far the model's continuous output moves."
     columns = importance["columns"]

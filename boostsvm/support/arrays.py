@@ -175,6 +175,11 @@ def spans(length: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, length)) for start in range(0, length, size))
 
 
+def evenly_spaced(length: int, count: int) -> slice:
+    """Of `length` items: at least `count` if there are that many, and under twice as many."""
+    return slice(None, None, max(1, length // count))
+
+
 def group_rows(codes: Ints, groups: int) -> tuple[Ints, Ints]:
     """The rows' order by code, with ties in their given order, and the bounds of each code.
 

@@ -15,7 +15,7 @@ from itertools import product
 import numpy as np
 
 from boostsvm.metrics import MAE, RMSE
-from boostsvm.support.arrays import Floats
+from boostsvm.support.arrays import Floats, evenly_spaced
 from boostsvm.tuning.grid import GridCell
 from boostsvm.tuning.validation import Validation
 
@@ -136,7 +136,7 @@ class _Race:
         return likely or columns
 
     def _variance_in_feature_space(self, log2g: float | None) -> float:
-        probe = self.problem.points[:: max(1, self.rows // _PROBED_ROWS)]
+        probe = self.problem.points[evenly_spaced(self.rows, _PROBED_ROWS)]
         kernel = replace(self.validation.kernel, gamma=self.validation.grid.gamma(log2g))
         values = kernel.between(probe, probe)
         return float(abs(np.nan_to_num(values.diagonal().mean() - values.mean()))) or 1.0

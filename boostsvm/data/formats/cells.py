@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boostsvm.data.formats.tokens import MISSING, Tokens
-from boostsvm.support.arrays import Flags, Floats, Ints, spans
+from boostsvm.support.arrays import Flags, Floats, Ints, evenly_spaced, spans
 
 Row = list[str]
 Item = TypeVar("Item")
@@ -190,8 +190,8 @@ class Table(NamedTuple):
 
 
 def sampled(items: Sequence[Item], count: int = SAMPLE_ROWS) -> Sequence[Item]:
-    """Evenly spaced items: at least `count` if there are that many, and under twice as many."""
-    return items[:: max(1, len(items) // count)]
+    """About `count` items from all over the sequence."""
+    return items[evenly_spaced(len(items), count)]
 
 
 def commonest_width(widths: Iterable[int]) -> tuple[int, int]:

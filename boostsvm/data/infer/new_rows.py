@@ -76,9 +76,10 @@ def _tells_when(trained: Column, raw: RawColumn, table: RawTable) -> bool:
     """
     if not trained.is_time:
         return trained.date_part is not None
-    beside = (one for one in table.columns if abs(one.position - raw.position) == 1)
     # A forecast may have only one date, which would pass for a category.
-    return any(one.kind == "dates" or look_like_dates(sampled(one.words)) for one in beside)
+    return any(
+        one.kind == "dates" or look_like_dates(sampled(one.words)) for one in table.beside(raw)
+    )
 
 
 def matched_table_dataset(table: RawTable, schema: Schema) -> Dataset:

@@ -56,6 +56,10 @@ class RawTable:
             self.weights = self.weights[kept]
         self.columns[:] = [column.of_rows(kept) for column in self.columns]
 
+    def beside(self, column: RawColumn) -> list[RawColumn]:
+        """The columns directly before and after it."""
+        return [one for one in self.columns if abs(one.position - column.position) == 1]
+
     @property
     def filled_width(self) -> int:
         """The number of columns, less the empty ones that a trailing separator makes."""

@@ -97,8 +97,7 @@ class _Candidate(NamedTuple):
 def _date_candidates(table: RawTable, raw: RawColumn) -> list[_Candidate]:
     """One for each way to read the dates."""
     readings = date_readings(raw, table.date_order)
-    beside = (one for one in table.columns if abs(one.position - raw.position) == 1)
-    for clock in filter(_holds_clock_times, beside):
+    for clock in filter(_holds_clock_times, table.beside(raw)):
         hours = clock.hours_where_given
         is_time_of_day = not ((hours < 0) | (hours > _HOURS_IN_DAY)).any()
         if is_time_of_day and not readings[0].hours.any():

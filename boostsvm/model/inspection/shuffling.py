@@ -14,7 +14,7 @@ from boostsvm.predictors.predictor import Prediction, Wanted
 from boostsvm.support import arrays
 from boostsvm.support.arrays import Floats, Ints, Matrix, Targets
 from boostsvm.support.workers import Workers
-from boostsvm.svm.batch import pair_place, rival_classes
+from boostsvm.svm.batch import own_pairs
 
 # Copies are predicted together, in stacks of about this many values. The size never depends on the
 # number of jobs, so that the results cannot either.
@@ -55,8 +55,7 @@ def _output(prediction: Prediction, targets: Targets, classes: int) -> Floats:
         assert prediction.probabilities is not None
         return _own_class_lead(np.log(prediction.probabilities.T + _LEAST_PROBABILITY), targets)
     own = np.minimum(targets, classes - 1)
-    rivals = rival_classes(own, classes)
-    pairs = pair_place(np.minimum(own, rivals), np.maximum(own, rivals), classes)
+    rivals, pairs = own_pairs(own, classes)
     decisions = prediction.decisions[pairs, np.arange(len(own))]
     return np.where(own < rivals, decisions, -decisions).mean(axis=0)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from boostsvm.metrics import METRICS, Metric
 from boostsvm.report.figures import drawing, line_style, shortened
+from boostsvm.report.model import shuffled_rows_text
 
 # The figure of `inspect` shows this many columns.
 _SHOWN_COLUMNS = 20
@@ -55,9 +56,7 @@ def importance_figure(importance: Mapping[str, Any], files: dict[str, bytes]) ->
         for axes in (loss_axes, shift_axes):
             label_columns(axes, [column["column"] for column in shown])
         loss_axes.set_ylabel("Column")
-        title = f"When a column is shuffled, on {importance['rows']} rows"
-        if share := round(100 * importance["training_share"]):
-            title += f", {share}% of them training rows"
+        title = f"When a column is shuffled, on {shuffled_rows_text(importance)}"
         if len(shown) < len(columns):
             title += f" ({len(shown)} of {len(columns):,} columns)"
         figure.suptitle(title)
